@@ -1,0 +1,100 @@
+import { SteadylightError } from '../error.ts';
+import { formatSize, type Size } from '../image/image.ts';
+import { BufferUsage, TextureUsage } from './flags.ts';
+import { packStructs, type StructLayout, type StructValues } from './struct.ts';
+import { bytesPerTexel } from './texel.ts';
+
+/** A uniform buffer of one struct. Writes reach the GPU before the next submission, so it holds one value a frame. */
+export interface Uniform {
+  readonly buffer: GPUBuffer;
+  write(values: StructValues): void;
+}
+
+const STORAGE_BUFFER = BufferUsage.STORAGE | BufferUsage.COPY_SRC | BufferUsage.COPY_DST;
+const STORAGE_IMAGE =
+  TextureUsage.TEXTURE_BINDING | TextureUsage.STORAGE_BINDING | TextureUsage.COPY_SRC | TextureUsage.COPY_DST;
+
+/** Owns buffers, textures and nested scopes, and frees them together. All GPU memory is allocated through one. */
+export class Resources {
+  readonly device: GPUDevice;
+  readonly #parent: Resources | undefined;
+  readonly #bytesOf = new Map<{ destroy(): void }, number>();
+  readonly #children = new Set<Resources>();
+
+  constructor(device: GPUDevice, parent?: Resources) {
+    this.device = device;
+    this.#parent = parent;
+    if (parent) parent.#children.add(this);
+  }
+
+  /** A scope that can be disposed earlier than this one, and at the latest with it. */
+  child(): Resources {
+    return new Resources(this.device, this);
+  }
+
+  /** Live bytes, nested scopes included. */
+  get bytes(): number {
+    const sizes = [...this.#bytesOf.values(), ...[...this.#children].map((child) => child.bytes)];
+    return sizes.reduce((sum, size) => sum + size, 0);
+  }
+
+  own<T extends { destroy(): void }>(resource: T, bytes = 0): T {
+    this.#bytesOf.set(resource, bytes);
+    return resource;
+  }
+
+  buffer(label: string, bytes: number, usage: number = STORAGE_BUFFER): GPUBuffer {
+    const size = Math.max(16, Math.ceil(bytes / 16) * 16);
+    const { maxBufferSize, maxStorageBufferBindingSize } = this.device.limits;
+    const limit = usage & BufferUsage.STORAGE ? Math.min(maxBufferSize, maxStorageBufferBindingSize) : maxBufferSize;
+    if (size > limit) {
+      const needs = `${label} needs ${Math.ceil(size / 2 ** 20)} MiB`;
+      const allows = `this GPU allows ${Math.floor(limit / 2 ** 20)} MiB a buffer`;
+      throw new SteadylightError('limit', `The ${needs}, and ${allows}. Use a smaller image, model or scene.`);
+    }
+    return this.own(this.device.createBuffer({ label, size, usage }), size);
+  }
+
+  /** A storage buffer that starts with `data`, whose length is a multiple of four bytes. */
+  upload(label: string, data: ArrayBufferView, minBytes = 0): GPUBuffer {
+    const buffer = this.buffer(label, Math.max(data.byteLength, minBytes));
+    this.device.queue.writeBuffer(buffer, 0, data.buffer as ArrayBuffer, data.byteOffset, data.byteLength);
+    return buffer;
+  }
+
+  uniform(label: string, layout: StructLayout): Uniform {
+    const buffer = this.buffer(label, layout.size, BufferUsage.UNIFORM | BufferUsage.COPY_DST);
+    return { buffer, write: (values) => this.device.queue.writeBuffer(buffer, 0, packStructs(layout, [values])) };
+  }
+
+  /** A 2D image that kernels can read and write. `overrides` makes any other kind of texture. */
+  texture(label: string, size: Size, format: GPUTextureFormat, overrides?: Partial<GPUTextureDescriptor>): GPUTexture {
+    const limit = this.device.limits.maxTextureDimension2D;
+    if (Math.max(size.width, size.height) > limit) {
+      const message = `The ${label} is ${formatSize(size)}, and this GPU allows ${limit} pixels a side. Use a smaller size.`;
+      throw new SteadylightError('limit', message);
+    }
+    const extent = [size.width, size.height];
+    const texture = this.device.createTexture({ label, size: extent, format, usage: STORAGE_IMAGE, ...overrides });
+    const texels =
+      texture.width * texture.height * texture.depthOrArrayLayers * (texture.mipLevelCount > 1 ? 4 / 3 : 1);
+    return this.own(texture, Math.ceil(texels * bytesPerTexel(format)));
+  }
+
+  dispose(): void {
+    for (const child of this.#children) child.dispose();
+    for (const resource of this.#bytesOf.keys()) resource.destroy();
+    this.#bytesOf.clear();
+    if (this.#parent) this.#parent.#children.delete(this);
+  }
+}
+
+/** Runs `create`, and frees the scope if it throws, so that a refused set-up leaks nothing. */
+export async function disposeOnFailure<T>(resources: Resources, create: () => Promise<T>): Promise<T> {
+  try {
+    return await create();
+  } catch (error) {
+    resources.dispose();
+    throw error;
+  }
+}

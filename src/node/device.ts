@@ -1,0 +1,15 @@
+import { SteadylightError } from '../error.ts';
+import { type DeviceOptions, requestDevice } from '../gpu/device.ts';
+
+const DAWN_FLAGS = ['enable-dawn-features=vulkan_enable_f16_on_nvidia', 'disable-dawn-features=timestamp_quantization'];
+
+// Dawn crashes if this object is collected while a device lives.
+let dawn: GPU | undefined;
+
+/** A WebGPU device in Node, through Dawn, with bounds checks on as in a browser. Destroy it to let the process exit. */
+export async function createNodeDevice(options?: DeviceOptions): Promise<GPUDevice> {
+  dawn ??= (await import('webgpu')).create(DAWN_FLAGS);
+  return requestDevice(dawn, options).catch((cause: unknown) => {
+    throw new SteadylightError('no-webgpu', 'WebGPU found no usable GPU. Run "steadylight doctor".', { cause });
+  });
+}

@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+import { wgsl } from './scripts/vite-plugin-wgsl.ts';
+
+export default defineConfig({
+  plugins: [wgsl()],
+  test: {
+    include: ['test/**/*.test.ts'],
+    // A software driver compiles and runs shaders slowly; speed is measured by benchmarks, not by these limits.
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+  },
+});
