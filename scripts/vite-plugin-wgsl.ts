@@ -1,8 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Plugin } from 'vite';
-import { type StructInfo, WgslReflect } from 'wgsl_reflect';
+import type { StructInfo } from 'wgsl_reflect';
 import type { StructLayout } from '../src/gpu/struct.ts';
+
+// The package's entry for Node is not a valid ES module, and its ES build has no types of its own.
+const ES_BUILD = 'wgsl_reflect/wgsl_reflect.module.js';
+const { WgslReflect }: typeof import('wgsl_reflect') = await import(ES_BUILD);
 
 const INCLUDE = /^#include "(.+)"$/gm;
 const STRUCT = /^struct \w+ \{[^}]*\}/gm;
