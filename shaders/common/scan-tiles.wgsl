@@ -7,8 +7,7 @@
 
 @compute @workgroup_size(SCAN_THREADS)
 fn main(@builtin(local_invocation_index) thread: u32) {
-  let tiles = (frame.size + 15u) / 16u;
-  let count = tiles.x * tiles.y;
+  let count = tileCount();
   let share = (count + SCAN_THREADS - 1u) / SCAN_THREADS;
   let end = min((thread + 1u) * share, count);
   var sum = vec2u(0u);

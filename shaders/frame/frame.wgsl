@@ -19,3 +19,12 @@ fn isInFrame(pixel: vec2i) -> bool {
 fn clampToFrame(pixel: vec2i) -> vec2i {
   return clamp(pixel, vec2i(0), vec2i(frame.size) - 1);
 }
+
+// Reductions work on tiles of 16x16 pixels, numbered in row order.
+fn tileIndex(tile: vec2u) -> u32 {
+  return tile.y * ((frame.size.x + 15u) / 16u) + tile.x;
+}
+
+fn tileCount() -> u32 {
+  return tileIndex(vec2u(0u, (frame.size.y + 15u) / 16u));
+}

@@ -80,3 +80,8 @@ export class FrameSequence {
     return { recorder, uniform: this.#uniform, size, previousSize, number, seed, hasHistory, jitterPx, viewFromWorld };
   }
 }
+
+/** How many 16x16 tiles a reduction over an image of this size needs. */
+export function tileCount({ width, height }: Size): number {
+  return Math.ceil(width / 16) * Math.ceil(height / 16);
+}
