@@ -1,0 +1,47 @@
+import { SteadylightError } from '../error.ts';
+import type { NamedImage } from '../metrics/scored-image.ts';
+import { Scorer, type ScorerOptions, type Scores } from '../metrics/scorer.ts';
+import { isPngPath, readImageFile, readPngFile } from './image-file.ts';
+import { framePath, isSequence, listFrames } from './sequence.ts';
+
+export interface CompareOptions extends Partial<ScorerOptions> {
+  /** Another render of the reference with independent samples. It cancels the references' own noise. */
+  readonly secondReference?: string;
+  readonly onFrame?: (done: number, count: number) => void;
+}
+
+/** Means over the frames, and each frame's own scores. */
+export interface Comparison extends Scores {
+  readonly frames: readonly (Scores & { readonly frame: number })[];
+}
+
+/** Scores two image files, or two `#` sequences with the same frame numbers, reading one frame at a time. */
+export async function compareFiles(test: string, reference: string, options: CompareOptions = {}): Promise<Comparison> {
+  const { secondReference, onFrame, ...scorerOptions } = options;
+  const scorer = new Scorer(scorerOptions);
+  const patterns = secondReference === undefined ? [test, reference] : [test, reference, secondReference];
+  const numbers = await commonFrames(patterns);
+  const frames = [];
+  for (const frame of numbers) {
+    const [x, a, b] = await Promise.all(patterns.map((pattern) => readFrame(pattern, frame)));
+    frames.push({ frame, ...scorer.add(x, a, b) });
+    onFrame?.(frames.length, numbers.length);
+  }
+  return { ...scorer.totals, frames };
+}
+
+async function commonFrames(patterns: readonly string[]): Promise<number[]> {
+  if (!patterns.some(isSequence)) return [0];
+  const lists = await Promise.all(patterns.map((pattern) => (isSequence(pattern) ? listFrames(pattern) : undefined)));
+  const spans = lists.map((frames) => (frames ? `has frames ${frames[0]} to ${frames.at(-1)}` : 'is one image'));
+  const odd = spans.findIndex((span) => span !== spans[0]);
+  if (odd < 0) return lists[0] as number[];
+  const found = `${patterns[0]} ${spans[0]}, but ${patterns[odd]} ${spans[odd]}`;
+  throw new SteadylightError('file', `${found}. Compare sequences with the same frame numbers.`);
+}
+
+async function readFrame(pattern: string, frame: number): Promise<NamedImage> {
+  const path = framePath(pattern, frame);
+  const image = await (isPngPath(path) ? readPngFile(path) : readImageFile(path));
+  return { ...image, name: isSequence(pattern) ? `${path} (frame ${frame})` : path };
+}
