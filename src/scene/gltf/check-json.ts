@@ -1,0 +1,145 @@
+import { Accessor, type GLTF } from '@gltf-transform/core';
+import { SteadylightError } from '../../error.ts';
+import { badScene, label } from './source.ts';
+
+/** All accessors together. As floats, this many take 2 GiB. */
+const MOST_NUMBERS = 2 ** 29;
+
+type Collection = keyof typeof KINDS;
+
+const KINDS = {
+  accessors: 'accessor',
+  animations: 'animation',
+  buffers: 'buffer',
+  bufferViews: 'buffer view',
+  cameras: 'camera',
+  images: 'image',
+  materials: 'material',
+  meshes: 'mesh',
+  nodes: 'node',
+  samplers: 'sampler',
+  scenes: 'scene',
+  skins: 'skin',
+  textures: 'texture',
+} as const;
+
+/** Who refers to what, by which path. A star stands for every member. */
+const REFERENCES: readonly (readonly [from: Collection, path: string, to: Collection])[] = [
+  ['scenes', 'nodes.*', 'nodes'],
+  ['nodes', 'children.*', 'nodes'],
+  ['nodes', 'mesh', 'meshes'],
+  ['nodes', 'skin', 'skins'],
+  ['nodes', 'camera', 'cameras'],
+  ['nodes', 'extensions.EXT_mesh_gpu_instancing.attributes.*', 'accessors'],
+  ['meshes', 'primitives.*.attributes.*', 'accessors'],
+  ['meshes', 'primitives.*.indices', 'accessors'],
+  ['meshes', 'primitives.*.targets.*.*', 'accessors'],
+  ['meshes', 'primitives.*.material', 'materials'],
+  ['meshes', 'primitives.*.extensions.KHR_materials_variants.mappings.*.material', 'materials'],
+  ['meshes', 'primitives.*.extensions.KHR_draco_mesh_compression.bufferView', 'bufferViews'],
+  ['materials', '*.index', 'textures'],
+  ['materials', 'pbrMetallicRoughness.*.index', 'textures'],
+  ['materials', 'extensions.*.*.index', 'textures'],
+  ['textures', 'source', 'images'],
+  ['textures', 'extensions.*.source', 'images'],
+  ['textures', 'sampler', 'samplers'],
+  ['images', 'bufferView', 'bufferViews'],
+  ['skins', 'joints.*', 'nodes'],
+  ['skins', 'inverseBindMatrices', 'accessors'],
+  ['animations', 'channels.*.target.node', 'nodes'],
+  ['animations', 'samplers.*.input', 'accessors'],
+  ['animations', 'samplers.*.output', 'accessors'],
+  ['accessors', 'bufferView', 'bufferViews'],
+  ['accessors', 'sparse.*.bufferView', 'bufferViews'],
+  ['bufferViews', 'buffer', 'buffers'],
+  ['bufferViews', 'extensions.EXT_meshopt_compression.buffer', 'buffers'],
+];
+
+/** Checks what the reader takes on trust, so that a damaged file is named rather than misread or followed for ever. */
+export function checkJson(json: GLTF.IGLTF): void {
+  checkReferences(json);
+  checkHierarchy(json.nodes ?? []);
+  checkAccessors(json);
+}
+
+function checkReferences(json: GLTF.IGLTF): void {
+  for (const [from, path, to] of REFERENCES) {
+    const keys = path.split('.');
+    const count = json[to]?.length ?? 0;
+    json[from]?.forEach((item, index) => {
+      for (const value of follow(item, keys)) {
+        if (typeof value === 'number' && Number.isInteger(value) && value >= 0 && value < count) continue;
+        throw badScene(
+          `The ${label(KINDS[from], index, item.name)} uses ${KINDS[to]} ${value}, but there are ${count}`,
+        );
+      }
+    });
+  }
+}
+
+function follow(value: unknown, [key, ...rest]: readonly string[]): unknown[] {
+  if (key === undefined) return value === undefined ? [] : [value];
+  if (typeof value !== 'object' || value === null) return [];
+  if (key !== '*') return follow((value as Record<string, unknown>)[key], rest);
+  return Object.entries(value).flatMap(([name, member]) => (name === 'extras' ? [] : follow(member, rest)));
+}
+
+function checkHierarchy(nodes: readonly GLTF.INode[]): void {
+  const name = (node: number): string => label('node', node, nodes[node].name);
+  const parents = new Int32Array(nodes.length).fill(-1);
+  nodes.forEach(({ children = [] }, parent) => {
+    for (const child of children) {
+      if (parents[child] >= 0) {
+        throw badScene(`The ${name(child)} is a child of both ${name(parents[child])} and ${name(parent)}`);
+      }
+      parents[child] = parent;
+    }
+  });
+  const firstSeenFrom = new Int32Array(nodes.length).fill(-1);
+  for (let start = 0; start < nodes.length; start++) {
+    let node = start;
+    for (; node >= 0 && firstSeenFrom[node] < 0; node = parents[node]) firstSeenFrom[node] = start;
+    if (node >= 0 && firstSeenFrom[node] === start) throw badScene(`The ${name(node)} is its own ancestor`);
+  }
+}
+
+function checkAccessors({ accessors = [], bufferViews = [] }: GLTF.IGLTF): void {
+  let numbers = 0;
+  accessors.forEach((accessor, index) => {
+    const { count, sparse } = accessor;
+    const name = label('accessor', index, accessor.name);
+    const size = Accessor.getElementSize(accessor.type);
+    const elementBytes = size * Accessor.getComponentSize(accessor.componentType);
+    const checkFits = (at: { bufferView?: number; byteOffset?: number }, elements: number, bytes: number): void => {
+      if (!isCount(elements)) throw badScene(`The ${name} has a count of ${elements}`);
+      if (at.bufferView === undefined) return;
+      const { byteLength, byteStride = bytes } = bufferViews[at.bufferView];
+      const { byteOffset = 0 } = at;
+      if (
+        isCount(byteOffset) &&
+        byteStride >= bytes &&
+        byteOffset + (elements - 1) * byteStride + bytes <= byteLength
+      ) {
+        return;
+      }
+      throw badScene(`The ${name} does not fit in buffer view ${at.bufferView}`);
+    };
+    checkFits(accessor, count, elementBytes);
+    if (sparse) {
+      checkFits(sparse.indices, sparse.count, Accessor.getComponentSize(sparse.indices.componentType));
+      checkFits(sparse.values, sparse.count, elementBytes);
+    }
+    numbers += count * size;
+  });
+  checkDataSize(numbers);
+}
+
+export function checkDataSize(numbers: number): void {
+  if (numbers <= MOST_NUMBERS) return;
+  const problem = `The geometry and animation hold ${numbers} numbers; the limit is ${MOST_NUMBERS}`;
+  throw new SteadylightError('limit', `${problem}. Simplify the meshes, or instance those that repeat.`);
+}
+
+export function isCount(value: number): boolean {
+  return Number.isInteger(value) && value >= 0;
+}

@@ -1,0 +1,59 @@
+// Each decoder is a chunk of its own, fetched when a file first needs it. The WebAssembly is inlined in the chunk, so
+// the same import works in Node and under any bundler, with no asset to host.
+import { BufferUtils } from '@gltf-transform/core';
+
+export async function loadMeshoptDecoder(): Promise<unknown> {
+  const { MeshoptDecoder } = await import('meshoptimizer/decoder');
+  await MeshoptDecoder.ready;
+  return MeshoptDecoder;
+}
+
+export const loadDracoDecoder = once(async (): Promise<unknown> => {
+  const [script, wasm] = await Promise.all([
+    import('draco3dgltf/draco_decoder_gltf_nodejs.js'),
+    import('draco3dgltf/draco_decoder_gltf.wasm?url&inline'),
+  ]);
+  return script.default({ wasmBinary: BufferUtils.createBufferFromDataURI(wasm.default) });
+});
+
+export interface BasisModule {
+  initializeBasis(): void;
+  readonly KTX2File: new (
+    bytes: Uint8Array,
+  ) => {
+    isValid(): boolean;
+    getWidth(): number;
+    getHeight(): number;
+    startTranscoding(): boolean;
+    transcodeImage(
+      out: Uint8Array,
+      level: number,
+      layer: number,
+      face: number,
+      format: number,
+      alphaForOpaqueFormats: number,
+      channel0: number,
+      channel1: number,
+    ): boolean;
+    close(): void;
+    delete(): void;
+  };
+}
+
+/** Binomial's Basis Universal transcoder, as three.js ships it. */
+export const loadBasisTranscoder = once(async (): Promise<BasisModule> => {
+  const [script, wasm] = await Promise.all([
+    import('three/examples/jsm/libs/basis/basis_transcoder.js?raw'),
+    import('three/examples/jsm/libs/basis/basis_transcoder.wasm?url&inline'),
+  ]);
+  // This is a classic script, which cannot be imported. Hiding `process` keeps it from reaching for Node's `require`.
+  const start = new Function('process', 'module', 'define', `${script.default}\nreturn BASIS;`)();
+  const basis: BasisModule = await start({ wasmBinary: BufferUtils.createBufferFromDataURI(wasm.default) });
+  basis.initializeBasis();
+  return basis;
+});
+
+function once<T>(load: () => Promise<T>): () => Promise<T> {
+  let loaded: Promise<T> | undefined;
+  return () => (loaded ??= load());
+}

@@ -1,0 +1,153 @@
+import { type Document, GLB_BUFFER, type GLTF, type JSONDocument, Logger, WebIO } from '@gltf-transform/core';
+import {
+  EXTMeshGPUInstancing,
+  EXTMeshoptCompression,
+  EXTTextureAVIF,
+  EXTTextureWebP,
+  KHRDracoMeshCompression,
+  KHRLightsPunctual,
+  KHRMaterialsAnisotropy,
+  KHRMaterialsClearcoat,
+  KHRMaterialsDispersion,
+  KHRMaterialsEmissiveStrength,
+  KHRMaterialsIOR,
+  KHRMaterialsIridescence,
+  KHRMaterialsPBRSpecularGlossiness,
+  KHRMaterialsSheen,
+  KHRMaterialsSpecular,
+  KHRMaterialsTransmission,
+  KHRMaterialsUnlit,
+  KHRMaterialsVariants,
+  KHRMaterialsVolume,
+  KHRMeshQuantization,
+  KHRTextureBasisu,
+  KHRTextureTransform,
+} from '@gltf-transform/extensions';
+import { SteadylightError } from '../../error.ts';
+import { checkDataSize, checkJson, isCount } from './check-json.ts';
+import { parseContainer, readUri } from './container.ts';
+import { loadDracoDecoder, loadMeshoptDecoder } from './decoders.ts';
+import { badScene, type GltfSource, label } from './source.ts';
+
+const EXTENSIONS = [
+  EXTMeshGPUInstancing,
+  EXTMeshoptCompression,
+  EXTTextureAVIF,
+  EXTTextureWebP,
+  KHRDracoMeshCompression,
+  KHRLightsPunctual,
+  KHRMaterialsAnisotropy,
+  KHRMaterialsClearcoat,
+  KHRMaterialsDispersion,
+  KHRMaterialsEmissiveStrength,
+  KHRMaterialsIOR,
+  KHRMaterialsIridescence,
+  KHRMaterialsPBRSpecularGlossiness,
+  KHRMaterialsSheen,
+  KHRMaterialsSpecular,
+  KHRMaterialsTransmission,
+  KHRMaterialsUnlit,
+  KHRMaterialsVariants,
+  KHRMaterialsVolume,
+  KHRMeshQuantization,
+  KHRTextureBasisu,
+  KHRTextureTransform,
+];
+const SUPPORTED: readonly string[] = EXTENSIONS.map((extension) => extension.EXTENSION_NAME);
+/** These change nothing that is seen, so to ignore them needs no warning. */
+const METADATA_ONLY = ['KHR_xmp', 'KHR_xmp_json_ld'];
+const MESHOPT = EXTMeshoptCompression.EXTENSION_NAME;
+/** The successor has the same JSON, and the same decoder reads both. */
+const MESHOPT_SUCCESSOR = 'KHR_meshopt_compression';
+
+/** A file with its geometry decompressed. The document's lists keep the JSON's order. */
+export interface GltfFile {
+  readonly source: GltfSource;
+  readonly json: GLTF.IGLTF;
+  readonly document: Document;
+  /** A set, so that each is given once. */
+  readonly warnings: Set<string>;
+}
+
+/** Reads everything but images, which are read only if a material uses them. */
+export async function openGltf(source: GltfSource): Promise<GltfFile> {
+  const { json, resources } = parseContainer(source.bytes);
+  normalize(json);
+  const warnings = checkExtensions(json);
+  checkJson(json);
+  const uses = (name: string): boolean | undefined => json.extensionsUsed?.includes(name);
+  const [meshopt, draco] = await Promise.all([
+    uses(MESHOPT) && loadMeshoptDecoder(),
+    uses(KHRDracoMeshCompression.EXTENSION_NAME) && loadDracoDecoder(),
+    readBuffers(source, { json, resources }),
+  ]);
+  const document = await new WebIO()
+    .setLogger(new Logger(Logger.Verbosity.SILENT))
+    .registerExtensions(EXTENSIONS)
+    .registerDependencies({ 'meshopt.decoder': meshopt, 'draco3d.decoder': draco })
+    .readJSON({ json, resources });
+  return { source, json, document, warnings };
+}
+
+function normalize(json: GLTF.IGLTF): void {
+  const rename = (name: string): string => (name === MESHOPT_SUCCESSOR ? MESHOPT : name);
+  json.extensionsRequired = (json.extensionsRequired ?? []).map(rename);
+  json.extensionsUsed = [...(json.extensionsUsed ?? []).map(rename), ...json.extensionsRequired];
+  for (const { extensions } of json.bufferViews ?? []) {
+    if (extensions?.[MESHOPT_SUCCESSOR]) extensions[MESHOPT] = extensions[MESHOPT_SUCCESSOR];
+  }
+  // Left unset, the reader would take these from the accessor that they belong to.
+  for (const { sparse } of json.accessors ?? []) {
+    if (!sparse) continue;
+    sparse.indices.byteOffset ??= 0;
+    sparse.values.byteOffset ??= 0;
+  }
+}
+
+function checkExtensions({ extensionsRequired = [], extensionsUsed = [] }: GLTF.IGLTF): Set<string> {
+  const missing = extensionsRequired.filter((name) => !SUPPORTED.includes(name));
+  if (missing.length > 0) {
+    const message = `The file requires ${missing.join(' and ')}, which is not supported. Export it without that.`;
+    throw new SteadylightError('unsupported', message);
+  }
+  const ignored = extensionsUsed.filter((name) => !SUPPORTED.includes(name) && !METADATA_ONLY.includes(name));
+  return new Set(ignored.map((name) => `The extension ${name} is not supported and was ignored.`));
+}
+
+interface ByteRange {
+  readonly buffer: number;
+  readonly byteOffset?: number;
+  readonly byteLength: number;
+}
+
+/** Reads the buffers that views lie in. The uncompressed fallback of a meshopt view is neither needed nor read. */
+async function readBuffers(source: GltfSource, { json, resources }: JSONDocument): Promise<void> {
+  const { buffers = [], bufferViews = [] } = json;
+  let decodedBytes = 0;
+  const ranges = bufferViews.map((view, index): ByteRange => {
+    const packed = view.extensions?.[MESHOPT] as (ByteRange & { count: number; byteStride: number }) | undefined;
+    if (!packed) return view;
+    const bytes = packed.count * packed.byteStride;
+    if (!(bytes >= view.byteLength)) throw badScene(`The buffer view ${index} decompresses to too few bytes`);
+    decodedBytes += bytes;
+    return packed;
+  });
+  checkDataSize(decodedBytes / Float32Array.BYTES_PER_ELEMENT);
+
+  const used = new Set(ranges.map((range) => range.buffer));
+  const reads = buffers.map(async (buffer, index) => {
+    const { uri } = buffer;
+    const isSideFile = uri !== undefined && !uri.startsWith('data:');
+    const bytes = uri !== undefined && used.has(index) ? await readUri(source, uri) : resources[GLB_BUFFER];
+    // A short key spares the reader from hashing and decoding a data URI again.
+    buffer.uri = `buffer-${index}`;
+    resources[buffer.uri] = bytes;
+    return { name: label('buffer', index, isSideFile ? uri : buffer.name), length: bytes?.length ?? 0 };
+  });
+  const contents = await Promise.all(reads);
+  ranges.forEach(({ buffer, byteOffset = 0, byteLength }, index) => {
+    const { name, length } = contents[buffer];
+    if (isCount(byteOffset) && isCount(byteLength) && byteOffset + byteLength <= length) return;
+    throw badScene(`The ${name} has ${length} bytes, but buffer view ${index} ends at ${byteOffset + byteLength}`);
+  });
+}

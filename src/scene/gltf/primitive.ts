@@ -1,0 +1,155 @@
+import { Primitive as GltfPrimitive, type PrimitiveTarget } from '@gltf-transform/core';
+import type { Material } from '../material.ts';
+import type { Primitive } from '../scene.ts';
+import { allFinite, floatsOf } from './accessor.ts';
+import { badScene } from './source.ts';
+import { transformedUvs, withTangents } from './tangents.ts';
+import { dropUnusedVertices, hasZeroVector, withFlatNormals, withUsableNormals } from './vertices.ts';
+
+const { TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN } = GltfPrimitive.Mode;
+
+export interface PrimitiveUse {
+  /** Names the mesh and a node that draws it, for messages. */
+  readonly where: string;
+  /** The file's UV sets to keep, in order. */
+  readonly texCoords: readonly number[];
+  /** Its own material and those of its variants. */
+  readonly materials: readonly Material[];
+  readonly morphTargetCount: number;
+  readonly warnings: Set<string>;
+}
+
+export function hasTriangles(source: GltfPrimitive): boolean {
+  const corners = (source.getIndices() ?? source.getAttribute('POSITION'))?.getCount() ?? 0;
+  return !isPointsOrLines(source) && source.getAttribute('POSITION') !== null && corners >= 3;
+}
+
+export function isPointsOrLines(source: GltfPrimitive): boolean {
+  return ![TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN].includes(source.getMode());
+}
+
+export async function convertPrimitive(source: GltfPrimitive, use: PrimitiveUse): Promise<Primitive> {
+  const primitive = withUsableNormals(dropUnusedVertices(readPrimitive(source, use)));
+  for (const { positions } of [primitive, ...primitive.morphTargets]) {
+    if (positions && !allFinite(positions)) throw badScene(`A position in ${use.where} is NaN or infinite`);
+  }
+
+  const material = use.materials.find((m) => m.textures.normal || m.textures.clearcoatNormal || m.anisotropy > 0);
+  if (!material || (primitive.tangents && !hasZeroVector(primitive.tangents, 4))) return primitive;
+  // A normal map needs normals to bend. Stored flat normals would not follow a morph, so those faces stay plain.
+  const shaded = primitive.normals || primitive.morphTargets.length > 0 ? primitive : withFlatNormals(primitive);
+  if (!shaded.normals) return shaded;
+  const map = material.textures.normal ?? material.textures.clearcoatNormal ?? material.textures.anisotropy;
+  const uvs = shaded.uvSets[map?.uvSet ?? 0];
+  return withTangents(shaded, shaded.normals, map ? transformedUvs(uvs, map.transform) : uvs);
+}
+
+type AttributeReader = (
+  semantic: string,
+  size: number,
+  from?: GltfPrimitive | PrimitiveTarget,
+) => Float32Array | undefined;
+
+function readPrimitive(
+  source: GltfPrimitive,
+  { where, texCoords, morphTargetCount, warnings }: PrimitiveUse,
+): Primitive {
+  const vertexCount = source.getAttribute('POSITION')?.getCount() ?? 0;
+  const read: AttributeReader = (semantic, size, from = source) => {
+    const accessor = from.getAttribute(semantic);
+    if (!accessor) return undefined;
+    const values = floatsOf(accessor);
+    if (values.length !== size * vertexCount) {
+      throw badScene(
+        `${semantic} in ${where} has ${values.length} numbers, not ${size} for each of ${vertexCount} vertices`,
+      );
+    }
+    if (semantic === 'POSITION' || allFinite(values)) return values;
+    warnings.add(`${semantic} in ${where} has NaN or infinite values, which were replaced.`);
+    return values.map((value) => (Number.isFinite(value) ? value : 0));
+  };
+
+  const normals = read('NORMAL', 3);
+  const tangents = normals && read('TANGENT', 4);
+  const isRgb = source.getAttribute('COLOR_0')?.getType() === 'VEC3';
+  const colors = read('COLOR_0', isRgb ? 3 : 4);
+  const targets = source.listTargets();
+  if (targets.some((target) => target.listSemantics().some((semantic) => /^(TEXCOORD|COLOR)/.test(semantic)))) {
+    warnings.add('Morphing of UVs and vertex colours is not supported and was ignored.');
+  }
+  return {
+    indices: triangleIndices(source, vertexCount, where),
+    positions: read('POSITION', 3) as Float32Array,
+    normals,
+    tangents,
+    uvSets: texCoords.map((set) => read(`TEXCOORD_${set}`, 2) ?? new Float32Array(2 * vertexCount)),
+    colors: colors && isRgb ? withOpaqueAlpha(colors) : colors,
+    skinning: readSkinning(read, vertexCount),
+    morphTargets: Array.from({ length: morphTargetCount }, (_, index) => {
+      const target = targets[index];
+      if (!target) return {};
+      return {
+        positions: read('POSITION', 3, target),
+        normals: normals && read('NORMAL', 3, target),
+        tangents: tangents && read('TANGENT', 3, target),
+      };
+    }),
+  };
+}
+
+function triangleIndices(source: GltfPrimitive, vertexCount: number, where: string): Uint32Array {
+  const given = source.getIndices()?.getArray();
+  const list = given instanceof Uint32Array ? given : new Uint32Array(given ?? []);
+  const order = given ? list : new Uint32Array(vertexCount).map((_, vertex) => vertex);
+  for (let i = 0; i < order.length; i++) {
+    if (order[i] >= vertexCount)
+      throw badScene(`An index in ${where} is ${order[i]}, but there are ${vertexCount} vertices`);
+  }
+  if (source.getMode() === TRIANGLES) return order.subarray(0, order.length - (order.length % 3));
+
+  const isFan = source.getMode() === TRIANGLE_FAN;
+  const indices = new Uint32Array(3 * (order.length - 2));
+  for (let i = 0; i < order.length - 2; i++) {
+    indices[3 * i] = order[isFan ? i + 1 : i];
+    indices[3 * i + 1] = order[isFan ? i + 2 : i + 1 + (i % 2)];
+    indices[3 * i + 2] = order[isFan ? 0 : i + 2 - (i % 2)];
+  }
+  return indices;
+}
+
+function withOpaqueAlpha(rgb: Float32Array): Float32Array {
+  const rgba = new Float32Array((rgb.length / 3) * 4).fill(1);
+  for (let i = 0; i < rgb.length; i++) rgba[i + Math.floor(i / 3)] = rgb[i];
+  return rgba;
+}
+
+function readSkinning(read: AttributeReader, vertexCount: number): Primitive['skinning'] {
+  const sets: { joints: Float32Array; weights: Float32Array }[] = [];
+  for (;;) {
+    const joints = read(`JOINTS_${sets.length}`, 4);
+    const weights = read(`WEIGHTS_${sets.length}`, 4);
+    if (!joints || !weights) break;
+    sets.push({ joints, weights });
+  }
+  if (sets.length === 0) return undefined;
+
+  const influences = 4 * sets.length;
+  const joints = new Uint16Array(influences * vertexCount);
+  const weights = new Float32Array(influences * vertexCount);
+  for (let vertex = 0; vertex < vertexCount; vertex++) {
+    const first = influences * vertex;
+    let sum = 0;
+    for (let i = 0; i < influences; i++) {
+      const set = sets[i >> 2];
+      const weight = set.weights[4 * vertex + (i & 3)];
+      // A joint without weight may hold any number, so it is left at 0.
+      if (weight <= 0) continue;
+      joints[first + i] = set.joints[4 * vertex + (i & 3)];
+      weights[first + i] = weight;
+      sum += weight;
+    }
+    if (sum === 0) weights[first] = 1;
+    else for (let i = 0; i < influences; i++) weights[first + i] /= sum;
+  }
+  return { influences, joints, weights };
+}

@@ -1,0 +1,82 @@
+import { vec3d } from 'wgpu-matrix';
+import type { Primitive } from '../scene.ts';
+
+/** The primitive with new `indices`, whose vertex i is a copy of the old vertex `sources[i]`. */
+export function remapVertices(primitive: Primitive, indices: Uint32Array, sources: Uint32Array): Primitive {
+  const vertexCount = primitive.positions.length / 3;
+  const gather = <Values extends Float32Array | Uint16Array>(values: Values): Values => {
+    const size = values.length / vertexCount;
+    const copy = new (values.constructor as new (length: number) => Values)(size * sources.length);
+    for (let vertex = 0; vertex < sources.length; vertex++) {
+      for (let i = 0; i < size; i++) copy[size * vertex + i] = values[size * sources[vertex] + i];
+    }
+    return copy;
+  };
+  const { positions, normals, tangents, uvSets, colors, skinning, morphTargets } = primitive;
+  return {
+    indices,
+    positions: gather(positions),
+    normals: normals && gather(normals),
+    tangents: tangents && gather(tangents),
+    uvSets: uvSets.map(gather),
+    colors: colors && gather(colors),
+    skinning: skinning && { ...skinning, joints: gather(skinning.joints), weights: gather(skinning.weights) },
+    morphTargets: morphTargets.map((target) => ({
+      positions: target.positions && gather(target.positions),
+      normals: target.normals && gather(target.normals),
+      tangents: target.tangents && gather(target.tangents),
+    })),
+  };
+}
+
+/** Some exporters point every primitive at one long vertex list, which would otherwise be uploaded for each. */
+export function dropUnusedVertices(primitive: Primitive): Primitive {
+  const { indices } = primitive;
+  const vertexCount = primitive.positions.length / 3;
+  // Counted from 1, so that 0 means unused.
+  const renumbered = new Uint32Array(vertexCount);
+  const sources = new Uint32Array(Math.min(vertexCount, indices.length));
+  let used = 0;
+  for (let i = 0; i < indices.length; i++) {
+    if (renumbered[indices[i]] !== 0) continue;
+    sources[used++] = indices[i];
+    renumbered[indices[i]] = used;
+  }
+  if (used === vertexCount) return primitive;
+  const newIndices = indices.map((index) => renumbered[index] - 1);
+  return remapVertices(primitive, newIndices, sources.subarray(0, used));
+}
+
+/** Gives each corner a vertex of its own, with its face's normal. */
+export function withFlatNormals(primitive: Primitive): Primitive {
+  const corners = primitive.indices.map((_, corner) => corner);
+  const unwelded = remapVertices(primitive, corners, primitive.indices);
+  return withUsableNormals({ ...unwelded, normals: new Float32Array(3 * corners.length) });
+}
+
+/** Replaces each zero normal, which exporters write for vertices they cannot smooth, by that of a face around it. */
+export function withUsableNormals(primitive: Primitive): Primitive {
+  const { indices, positions } = primitive;
+  if (!primitive.normals || !hasZeroVector(primitive.normals, 3)) return primitive;
+  const normals = primitive.normals.slice();
+  const point = (corner: number): Float32Array => positions.subarray(3 * indices[corner], 3 * indices[corner] + 3);
+  for (let corner = 0; corner < indices.length; corner++) {
+    const at = 3 * indices[corner];
+    if (!isZeroVector(normals, at)) continue;
+    const first = corner - (corner % 3);
+    const origin = point(first);
+    const normal = vec3d.cross(vec3d.subtract(point(first + 1), origin), vec3d.subtract(point(first + 2), origin));
+    const length = vec3d.length(normal);
+    if (length > 0) normals.set(vec3d.divScalar(normal, length), at);
+  }
+  return { ...primitive, normals };
+}
+
+export function hasZeroVector(vectors: Float32Array, stride: number): boolean {
+  for (let at = 0; at < vectors.length; at += stride) if (isZeroVector(vectors, at)) return true;
+  return false;
+}
+
+function isZeroVector(vectors: Float32Array, at: number): boolean {
+  return vectors[at] === 0 && vectors[at + 1] === 0 && vectors[at + 2] === 0;
+}
