@@ -1,29 +1,8 @@
 import type { FloatImage } from '../../image/image.ts';
 import type { Rgb } from '../material.ts';
-import type { Vector3 } from '../scene.ts';
+import { DEGREES, smoothstep } from './maths.ts';
 
-export const DEGREES = Math.PI / 180;
-
-export function smoothstep(from: number, to: number, value: number): number {
-  const t = Math.min(1, Math.max(0, (value - from) / (to - from)));
-  return t * t * (3 - 2 * t);
-}
-
-export function mixRgb(a: Rgb, b: Rgb, t: number): Rgb {
-  return [a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t, a[2] + (b[2] - a[2]) * t];
-}
-
-export function scaleRgb([r, g, b]: Rgb, factor: number): Rgb {
-  return [r * factor, g * factor, b * factor];
-}
-
-/** The direction `azimuth` degrees from +z towards +x, and `elevation` degrees above the horizon. */
-export function directionAt(azimuth: number, elevation: number): Vector3 {
-  const level = Math.cos(elevation * DEGREES);
-  return [Math.sin(azimuth * DEGREES) * level, Math.sin(elevation * DEGREES), Math.cos(azimuth * DEGREES) * level];
-}
-
-/** A rectangular light with soft edges, at infinity. Angles are in degrees. */
+/** A rectangular light with soft edges, at infinity. Angles are in degrees, as for `directionAt`. */
 export interface Softbox {
   readonly azimuth: number;
   readonly elevation: number;

@@ -1,6 +1,7 @@
 import type { Rgb } from '../material.ts';
 import type { Environment } from '../scene.ts';
-import { mixRgb, panorama, type Softbox, smoothstep } from './panorama.ts';
+import { mixRgb, smoothstep } from './maths.ts';
+import { panorama, type Softbox } from './panorama.ts';
 
 // Key, fill, two rims and a top light. All lie well above the horizon, so that an orbiting camera sees only backdrop.
 const SOFTBOXES: readonly Softbox[] = [
