@@ -20,10 +20,12 @@ export class Resources {
   readonly #parent: Resources | undefined;
   readonly #bytesOf = new Map<{ destroy(): void }, number>();
   readonly #children = new Set<Resources>();
+  #isDisposed = false;
 
   constructor(device: GPUDevice, parent?: Resources) {
     this.device = device;
     this.#parent = parent;
+    this.#isDisposed = parent ? parent.#isDisposed : false;
     if (parent) parent.#children.add(this);
   }
 
@@ -39,6 +41,11 @@ export class Resources {
   }
 
   own<T extends { destroy(): void }>(resource: T, bytes = 0): T {
+    // Set-ups that run side by side go on after one has failed; this stops them, and they leak nothing.
+    if (this.#isDisposed) {
+      resource.destroy();
+      throw new SteadylightError('bad-option', 'This renderer has been disposed. Create another.');
+    }
     this.#bytesOf.set(resource, bytes);
     return resource;
   }
@@ -82,6 +89,7 @@ export class Resources {
   }
 
   dispose(): void {
+    this.#isDisposed = true;
     for (const child of this.#children) child.dispose();
     for (const resource of this.#bytesOf.keys()) resource.destroy();
     this.#bytesOf.clear();

@@ -15,8 +15,8 @@ export interface ReconstructInput {
 /** A way to turn a frame's samples and the history into an image. */
 export interface Reconstructor {
   readonly pixelSampling: PixelSampling;
-  /** Places a mean of `spp` samples a pixel. A method without it gets uniform counts. */
-  placeSamples?(frame: Frame, guides: Guides, spp: number): SampleRequest;
+  /** Comes before `reconstruct`, and places a mean of `spp` samples a pixel. No request means uniform counts. */
+  placeSamples?(frame: Frame, guides: Guides, spp: number): SampleRequest | undefined;
   /** Gives an rgba32float image of the frame's size: linear radiance, no exposure, alpha premultiplied. */
   reconstruct(frame: Frame, input: ReconstructInput): GPUTexture;
   /** Images of the method's inner state, by name, as of the frame just recorded. Only with the `debug` option. */

@@ -1,0 +1,17 @@
+export { DISPLAY_VIEWS, type DisplayOptions, type DisplayView, TONE_MAPS, type ToneMap } from './display/display.ts';
+export { type ErrorCode, SteadylightError } from './error.ts';
+export { type DeviceOptions, requestDevice, type Tier } from './gpu/device.ts';
+export type { StageTimes } from './gpu/timer.ts';
+export { decodeImage } from './image/decode.ts';
+export type { ByteImage, FloatImage, Size } from './image/image.ts';
+export { loadModel } from './model/load-model.ts';
+export { MODEL_PRESETS, type Model } from './model/model.ts';
+export { type FrameReport, Renderer, type RendererOptions, type RenderRequest } from './pipeline/renderer.ts';
+export { DEFAULT_SETTINGS, METHODS, type Method, type RenderSettings } from './pipeline/settings.ts';
+export { TemporalAntialiaser } from './reconstruct/taa/standalone-taa.ts';
+export { BUILTIN_SCENES } from './scene/builtin/index.ts';
+export { defaultViewpoint, lookAt, orbit, sceneCamera, type Viewpoint } from './scene/camera.ts';
+export { loadScene } from './scene/load-scene.ts';
+export { DEFAULT_MATERIAL, type Material } from './scene/material.ts';
+export { type NodeOverride, type PoseOptions, poseScene } from './scene/pose.ts';
+export type { Camera, Environment, Light, Pose, Projection, Scene, TaskOptions } from './scene/scene.ts';

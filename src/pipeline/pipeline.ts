@@ -1,0 +1,136 @@
+import { mat4 } from 'wgpu-matrix';
+import type { DisplaySource } from '../display/display.ts';
+import { AutoExposure } from '../frame/exposure.ts';
+import { FrameSequence, type StageContext } from '../frame/frame.ts';
+import { History, type ValueSlot } from '../frame/history.ts';
+import type { Recorder } from '../gpu/recorder.ts';
+import { disposeOnFailure, type Resources } from '../gpu/resources.ts';
+import { sameSize } from '../image/image.ts';
+import type { Reconstructor } from '../reconstruct/reconstructor.ts';
+import { UniformBudget } from '../sampling/uniform-budget.ts';
+import type { Tracer } from '../tracer/tracer.ts';
+import { TracerView } from '../tracer/tracer-view.ts';
+import { createMethod, jitterOf } from './method.ts';
+import { type RenderSettings, scaledSize, upscales } from './settings.ts';
+import { isCut, isSameShot, type Shot } from './shot.ts';
+
+/** How much a frame traces. */
+export interface Effort {
+  readonly scale: number;
+  readonly spp: number;
+}
+
+export interface PipelineRequest {
+  readonly shot: Shot;
+  readonly cut?: boolean;
+  readonly number?: number;
+  readonly effort: (isStill: boolean) => Effort;
+}
+
+export interface RecordedFrame extends DisplaySource {
+  readonly effort: Effort;
+  /** How many frames before this one showed the same, with no cut between. */
+  readonly stillFrames: number;
+}
+
+type Stages = [view: TracerView, method: Reconstructor, budget: UniformBudget, exposure: AutoExposure];
+
+/** Settings that a pipeline is built for. All others may change from frame to frame. */
+const STRUCTURE = ['method', 'model', 'sampling', 'tier', 'colorCorrection', 'debug'] as const;
+
+export function sameStructure(a: RenderSettings, b: RenderSettings): boolean {
+  return sameSize(a.size, b.size) && upscales(a) === upscales(b) && STRUCTURE.every((key) => a[key] === b[key]);
+}
+
+/** The stages of one view, in order, and their history. */
+export class Pipeline {
+  readonly #context: StageContext;
+  readonly #tracer: Tracer;
+  readonly #stages: Stages;
+  readonly #frames: FrameSequence;
+  readonly #shots: ValueSlot<{ shot: Shot; stillFrames: number }>;
+
+  static create(parent: Resources, tracer: Tracer, settings: RenderSettings): Promise<Pipeline> {
+    const context = { resources: parent.child(), history: new History(), capacity: settings.size };
+    return disposeOnFailure(context.resources, async () => {
+      const stages = await Promise.all([
+        TracerView.create(context, tracer),
+        createMethod(context, settings),
+        UniformBudget.create(context),
+        AutoExposure.create(context),
+      ]);
+      return new Pipeline(context, tracer, stages);
+    });
+  }
+
+  private constructor(context: StageContext, tracer: Tracer, stages: Stages) {
+    this.#context = context;
+    this.#tracer = tracer;
+    this.#stages = stages;
+    this.#frames = new FrameSequence(context);
+    this.#shots = context.history.value();
+  }
+
+  /** Records one frame. Nothing that is remembered advances until `commit`. */
+  record(recorder: Recorder, request: PipelineRequest): RecordedFrame {
+    const [view, method, budget, exposure] = this.#stages;
+    const { shot, number } = request;
+    const { camera, settings } = shot;
+    const { seed, bounces, background, ground, size: outputSize } = settings;
+    const last = this.#context.history.isValid && !request.cut ? this.#shots.previous : undefined;
+    const previous = last && !isCut(last.shot, shot) ? last : undefined;
+    const isStill = previous !== undefined && isSameShot(previous.shot, shot);
+    const stillFrames = isStill ? previous.stillFrames + 1 : 0;
+    this.#shots.current = { shot, stillFrames };
+
+    const effort = request.effort(isStill);
+    const size = scaledSize(outputSize, effort.scale);
+    const aspect = outputSize.width / outputSize.height;
+    const jitter = jitterOf(method, size, outputSize);
+    const viewFromWorld = mat4.inverse(camera.worldFromView);
+    const frame = this.#frames.begin(recorder, { size, number, seed, cut: !previous, jitter, viewFromWorld });
+
+    this.#tracer.setPose(shot.pose);
+    const guides = view.renderGuides(frame, {
+      camera,
+      aspect,
+      pixelSampling: method.pixelSampling,
+      background,
+      ground,
+    });
+    const counts = method.placeSamples?.(frame, guides, effort.spp) ?? budget.record(frame, effort.spp);
+    const samples = view.trace(frame, counts, { bounces });
+    const { metering, previousMetering } = exposure.record(frame, samples);
+    const image = method.reconstruct(frame, { guides, samples, metering, previousMetering, isStill });
+    return {
+      image,
+      renderSize: size,
+      metering,
+      guides,
+      samples,
+      meanCount: effort.spp,
+      camera,
+      previousCamera: previous?.shot.camera ?? camera,
+      aspect,
+      debugImages: method.debugImages,
+      effort,
+      stillFrames,
+    };
+  }
+
+  commit(): void {
+    this.#context.history.commit();
+  }
+
+  invalidate(): void {
+    this.#context.history.invalidate();
+  }
+
+  readTracedPaths(): Promise<number> {
+    return this.#stages[0].readTracedPaths();
+  }
+
+  dispose(): void {
+    this.#context.resources.dispose();
+  }
+}

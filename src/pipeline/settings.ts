@@ -1,0 +1,109 @@
+import { SteadylightError } from '../error.ts';
+import { bestTier, type Tier } from '../gpu/device.ts';
+import type { Size } from '../image/image.ts';
+import type { Model } from '../model/model.ts';
+import { checkChoice, checkInteger, checkRange, withDefaults } from '../options.ts';
+
+export const METHODS = ['neural', 'svgf', 'taa', 'accumulate'] as const;
+export const SAMPLINGS = ['adaptive', 'uniform'] as const;
+export const BACKGROUNDS = ['environment', 'transparent'] as const;
+export const TIERS = ['auto', 'f32', 'f16'] as const;
+export type Method = (typeof METHODS)[number];
+
+export interface RenderSettings {
+  /** Of the output. */
+  readonly size: Size;
+  readonly method: Method;
+  /** From `loadModel`. The `neural` method needs one. */
+  readonly model: Model | undefined;
+  /** Only `neural` adapts. */
+  readonly sampling: (typeof SAMPLINGS)[number];
+  /** The networks' arithmetic. `auto` takes the fastest that the device has. */
+  readonly tier: (typeof TIERS)[number];
+  /** Mean samples a pixel in each frame. It need not be whole. */
+  readonly spp: number;
+  /** The most scattering events on a path; 1 is direct light only. */
+  readonly bounces: number;
+  readonly background: (typeof BACKGROUNDS)[number];
+  /** A plane under the scene that shows only the shadows that it catches. */
+  readonly ground: boolean;
+  readonly seed: number;
+  /** Traces a smaller image and upscales it over time. */
+  readonly renderScale: number;
+  /** Above 0, scale and samples follow the GPU's time towards this budget, in place of `renderScale`. */
+  readonly frameBudgetMs: number;
+  /** Whether `taa`, `svgf` and the upscaler pull history towards the colours of the current frame. */
+  readonly colorCorrection: boolean;
+  /** Keeps the images that the method's debug views show. */
+  readonly debug: boolean;
+}
+
+export const DEFAULT_SETTINGS: RenderSettings = {
+  size: { width: 1280, height: 720 },
+  method: 'neural',
+  model: undefined,
+  sampling: 'adaptive',
+  tier: 'auto',
+  spp: 4,
+  bounces: 6,
+  background: 'environment',
+  ground: false,
+  seed: 0,
+  renderScale: 1,
+  frameBudgetMs: 0,
+  colorCorrection: true,
+  debug: false,
+};
+
+export const MAX_SIDE = 8192;
+export const MAX_SPP = 4096;
+export const MAX_BOUNCES = 64;
+
+/** Checks each value on its own. It needs no device or model, so that a command can refuse before its slow work. */
+export function checkSettings(given: Partial<RenderSettings>, base = DEFAULT_SETTINGS): RenderSettings {
+  const settings = withDefaults(base, given);
+  const { width, height } = settings.size;
+  checkInteger('width', width, 1, MAX_SIDE);
+  checkInteger('height', height, 1, MAX_SIDE);
+  checkChoice('method', settings.method, METHODS);
+  checkChoice('sampling', settings.sampling, SAMPLINGS);
+  checkChoice('tier', settings.tier, TIERS);
+  checkChoice('background', settings.background, BACKGROUNDS);
+  checkRange('spp', settings.spp, 0.25, MAX_SPP);
+  checkInteger('bounces', settings.bounces, 1, MAX_BOUNCES);
+  checkInteger('seed', settings.seed, 0, 2 ** 32 - 1);
+  checkRange('renderScale', settings.renderScale, 0.5, 1);
+  if (settings.frameBudgetMs !== 0) checkRange('frameBudgetMs', settings.frameBudgetMs, 1, 1000);
+  // A copy, as a canvas passed for its size may change later.
+  return { ...settings, size: { width, height } };
+}
+
+/** Checks what the settings need of each other and of the device. */
+export function checkSupport(device: GPUDevice, { method, model, tier, frameBudgetMs }: RenderSettings): void {
+  if (method === 'neural' && !model?.denoiser) {
+    throw new SteadylightError('bad-option', `The neural method needs a model. Pass model: await loadModel('fast').`);
+  }
+  if (tier === 'f16' && bestTier(device) !== 'f16') {
+    throw new SteadylightError(
+      'unsupported',
+      'The f16 tier needs the shader-f16 feature, which this GPU lacks. Use f32.',
+    );
+  }
+  if (frameBudgetMs > 0 && !device.features.has('timestamp-query')) {
+    const message = 'frameBudgetMs needs the timestamp-query feature, which this GPU lacks. Set renderScale instead.';
+    throw new SteadylightError('unsupported', message);
+  }
+}
+
+export function tierOf(device: GPUDevice, { tier }: RenderSettings): Tier {
+  return tier === 'auto' ? bestTier(device) : tier;
+}
+
+export function upscales({ renderScale, frameBudgetMs }: RenderSettings): boolean {
+  return renderScale < 1 || frameBudgetMs > 0;
+}
+
+/** The size that is traced at a scale. */
+export function scaledSize({ width, height }: Size, scale: number): Size {
+  return { width: Math.ceil(width * scale), height: Math.ceil(height * scale) };
+}

@@ -1,0 +1,69 @@
+import { SteadylightError } from '../error.ts';
+import { checkRange } from '../options.ts';
+import { loopTime } from '../scene/animation.ts';
+import { sameCamera } from '../scene/camera.ts';
+import { findAnimation, type PoseOptions, samePose } from '../scene/pose.ts';
+import type { Camera, Pose, Projection, Scene } from '../scene/scene.ts';
+import type { RenderSettings } from './settings.ts';
+
+/** What a frame shows. Comparing it with the last frame's tells rest from motion, and motion from a cut. */
+export interface Shot {
+  readonly camera: Camera;
+  readonly pose: Pose;
+  /** Counts the edits to materials, lights and the environment. */
+  readonly revision: number;
+  /** Counts the animation's cuts so far. */
+  readonly take: number;
+  readonly settings: RenderSettings;
+}
+
+/** A zoom by more than this factor in one frame is a jump. */
+const MAX_ZOOM = 1.25;
+
+export function isCut(previous: Shot, shot: Shot): boolean {
+  const [before, now] = [previous.camera.projection, shot.camera.projection];
+  const zoom = halfExtent(now) / halfExtent(before);
+  return (
+    before.type !== now.type ||
+    Math.max(zoom, 1 / zoom) > MAX_ZOOM ||
+    previous.take !== shot.take ||
+    (['bounces', 'background', 'ground'] as const).some((key) => previous.settings[key] !== shot.settings[key])
+  );
+}
+
+export function isSameShot(previous: Shot, shot: Shot): boolean {
+  return (
+    previous.revision === shot.revision &&
+    sameCamera(previous.camera, shot.camera) &&
+    samePose(previous.pose, shot.pose)
+  );
+}
+
+export function takeAt(scene: Scene, { animation, time = 0 }: PoseOptions): number {
+  if (animation === undefined) return 0;
+  const { cuts = [], duration } = findAnimation(scene, animation);
+  return cuts.filter((cut) => cut <= loopTime(time, duration)).length;
+}
+
+/** A checked copy, as history keeps the camera and the caller may reuse its matrix. */
+export function snapshotCamera(camera: Camera): Camera {
+  const matrix = camera?.worldFromView;
+  if (matrix?.length !== 16 || !matrix.every(Number.isFinite)) {
+    throw new SteadylightError('bad-option', `The camera's worldFromView is [${matrix}]. Give 16 finite numbers.`);
+  }
+  const { projection, lens } = camera;
+  if (projection.type === 'perspective') checkRange('yFovRadians', projection.yFovRadians, 1e-5, 3.14);
+  else checkRange('halfHeight', projection.halfHeight, 1e-20, 1e20);
+  if (lens) checkRange('apertureRadius', lens.apertureRadius, 0, 1e20);
+  if (lens) checkRange('focusDistance', lens.focusDistance, 1e-20, 1e20);
+  return {
+    ...camera,
+    worldFromView: Float32Array.from(matrix),
+    projection: { ...projection },
+    lens: lens && { ...lens },
+  };
+}
+
+function halfExtent(projection: Projection): number {
+  return projection.type === 'perspective' ? Math.tan(projection.yFovRadians / 2) : projection.halfHeight;
+}

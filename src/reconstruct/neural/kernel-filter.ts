@@ -1,0 +1,84 @@
+import applyKernel from '../../../shaders/reconstruct/neural/apply-kernel.wgsl';
+import filterFull from '../../../shaders/reconstruct/neural/filter-full.wgsl';
+import filterHalf from '../../../shaders/reconstruct/neural/filter-half.wgsl';
+import filterQuarter from '../../../shaders/reconstruct/neural/filter-quarter.wgsl';
+import type { Frame, StageContext } from '../../frame/frame.ts';
+import type { Tier } from '../../gpu/device.ts';
+import type { Bindings, Kernel } from '../../gpu/kernel.ts';
+import type { Uniform } from '../../gpu/resources.ts';
+import type { Size } from '../../image/image.ts';
+import { paddedSize, type Tensor } from '../../inference/network.ts';
+import { compileTensorKernels } from '../../inference/tensor-kernels.ts';
+
+/** Coarse to fine, as they are filtered. */
+const SCALES = [
+  { name: 'quarter', divisor: 4, tile: 8 },
+  { name: 'half', divisor: 2, tile: 16 },
+  { name: 'full', divisor: 1, tile: 16 },
+] as const;
+type ScaleName = (typeof SCALES)[number]['name'];
+
+interface ScaleImages {
+  readonly scale: Uniform;
+  readonly noisy: GPUTexture;
+  /** The full scale writes the output and the history instead. */
+  readonly filtered?: GPUTexture;
+}
+
+function divide({ width, height }: Size, divisor: number): Size {
+  return { width: Math.ceil(width / divisor), height: Math.ceil(height / divisor) };
+}
+
+/** Applies the denoiser's predicted kernels at three scales, merges them, and blends in the filtered history. */
+export class KernelFilter {
+  /** For the pass that writes the noisy image's three scales. */
+  readonly inputs: Bindings;
+  readonly #kernels: Record<ScaleName, Kernel>;
+  readonly #images: readonly ScaleImages[];
+
+  static async create(context: StageContext, tier: Tier): Promise<KernelFilter> {
+    const shaders = { quarter: filterQuarter, half: filterHalf, full: filterFull };
+    return new KernelFilter(context, await compileTensorKernels(context.resources.device, shaders, tier));
+  }
+
+  private constructor({ resources, capacity }: StageContext, kernels: Record<ScaleName, Kernel>) {
+    this.#kernels = kernels;
+    this.#images = SCALES.map(({ name, divisor }) => {
+      const size = divide(paddedSize(capacity), divisor);
+      return {
+        scale: resources.uniform(`${name} scale`, applyKernel.structs.Scale),
+        noisy: resources.texture(`noisy image, ${name} size`, size, 'rgba16float'),
+        ...(divisor > 1 && { filtered: resources.texture(`filtered image, ${name} size`, size, 'rgba16float') }),
+      };
+    });
+    const [noisyQuarter, noisyHalf, noisyFull] = this.#images.map(({ noisy }) => noisy);
+    this.inputs = { noisyQuarter, noisyHalf, noisyFull };
+  }
+
+  /** `shared` holds the guides, the warped history and the outputs. Gives all that the full scale was bound to. */
+  record(frame: Frame, heads: Readonly<Record<string, Tensor>>, shared: Bindings): Bindings {
+    const padded = paddedSize(frame.size);
+    let bindings = shared;
+    frame.recorder.stage('filter');
+    for (const [level, { name, divisor, tile }] of SCALES.entries()) {
+      const images = this.#images[level];
+      const size = divide(frame.size, divisor);
+      const head = heads[name];
+      const coarserHead = heads[SCALES[level - 1]?.name] ?? head;
+      images.scale.write({
+        head: head.layout(padded),
+        coarserHead: coarserHead.layout(padded),
+        size: [size.width, size.height],
+      });
+      bindings = {
+        ...shared,
+        ...images,
+        head: head.binding,
+        coarserHead: coarserHead.binding,
+        coarser: bindings.filtered,
+      };
+      frame.recorder.dispatchPixels(this.#kernels[name], bindings, size, tile);
+    }
+    return bindings;
+  }
+}

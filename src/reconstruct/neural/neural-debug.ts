@@ -1,0 +1,43 @@
+import debugHistory from '../../../shaders/reconstruct/neural/debug-history.wgsl';
+import debugImages from '../../../shaders/reconstruct/neural/debug-images.wgsl';
+import type { Frame, StageContext } from '../../frame/frame.ts';
+import type { Tier } from '../../gpu/device.ts';
+import type { Bindings, Kernel } from '../../gpu/kernel.ts';
+import { compileTensorKernels } from '../../inference/tensor-kernels.ts';
+
+/** Runs the last filter pass again, keeping the parts that it blends. */
+export class NeuralDebug {
+  /** By the name of their display view. */
+  readonly images: Readonly<Record<string, GPUTexture>>;
+  readonly #kernels: readonly Kernel[];
+  readonly #outputs: Bindings;
+
+  static async create(context: StageContext, tier: Tier): Promise<NeuralDebug> {
+    const kernels = await compileTensorKernels(context.resources.device, { debugImages, debugHistory }, tier);
+    return new NeuralDebug(context, Object.values(kernels));
+  }
+
+  private constructor({ resources, capacity }: StageContext, kernels: readonly Kernel[]) {
+    const filteredCurrent = resources.texture('filtered current frame', capacity, 'rgba32float');
+    const filteredHistory = resources.texture('filtered history', capacity, 'rgba32float');
+    const historyWeight = resources.texture('history weight', capacity, 'rgba16float');
+    const rejection = resources.texture('history rejection', capacity, 'rgba16float');
+    const variance = resources.texture('sample variance', capacity, 'rgba16float');
+    this.#kernels = kernels;
+    this.#outputs = { filteredCurrent, filteredHistory, historyWeight, rejection, variance };
+    this.images = {
+      'filtered-current': filteredCurrent,
+      'filtered-history': filteredHistory,
+      'alpha-t': historyWeight,
+      'history-weight': historyWeight,
+      rejection,
+      variance,
+    };
+  }
+
+  record(frame: Frame, filterBindings: Bindings): void {
+    const bindings = { ...filterBindings, ...this.#outputs };
+    frame.recorder.stage('debug');
+    for (const kernel of this.#kernels) frame.recorder.dispatchPixels(kernel, bindings, frame.size);
+  }
+}
