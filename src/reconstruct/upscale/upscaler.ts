@@ -1,0 +1,41 @@
+import type { Frame, StageContext } from '../../frame/frame.ts';
+import { sameSize } from '../../image/image.ts';
+import type { ReconstructInput } from '../reconstructor.ts';
+import type { TemporalDebugImages } from '../taa/debug-images.ts';
+import { checkedTaaOptions, type TaaOptions } from '../taa/taa-options.ts';
+import { filterInputOf, TemporalFilter } from '../taa/temporal-filter.ts';
+import { OutputDepth } from './output-depth.ts';
+
+/** Temporal upscaling to the context's capacity. Its history is at output size, so the scale may change at any time. */
+export class Upscaler {
+  /** r32float at output size: the linear view depth of the frame just recorded. */
+  readonly depth: GPUTexture;
+  readonly debugImages: TemporalDebugImages | undefined;
+  readonly #filter: TemporalFilter;
+  readonly #outputDepth: OutputDepth;
+
+  static async create(context: StageContext, options?: Partial<TaaOptions>): Promise<Upscaler> {
+    const filter = await TemporalFilter.create(context, checkedTaaOptions(options), true);
+    return new Upscaler(filter, await OutputDepth.create(context));
+  }
+
+  private constructor(filter: TemporalFilter, outputDepth: OutputDepth) {
+    this.#filter = filter;
+    this.#outputDepth = outputDepth;
+    this.depth = outputDepth.texture;
+    this.debugImages = filter.debug?.images;
+  }
+
+  /**
+   * Gives an rgba32float image at output size. Call it in every frame. The detail comes from jitter, so `image` must
+   * lie on this frame's jittered grid: `input.samples.radiance` itself, or a method's output that has not averaged the
+   * jitter away. A method's output at full size without jitter has nothing to gain, and is returned as it is.
+   */
+  upscale(frame: Frame, input: ReconstructInput, image: GPUTexture): GPUTexture {
+    const isUnjittered = frame.jitterPx.every((offset) => offset === 0);
+    const isFinal = isUnjittered && sameSize(frame.size, this.depth) && image !== input.samples.radiance;
+    frame.recorder.stage('upscale');
+    this.#outputDepth.record(frame, input.guides.motion);
+    return this.#filter.record(frame, { ...filterInputOf(input, image), isFinal });
+  }
+}
