@@ -23,4 +23,6 @@ struct Surface {
   color: vec4f,
   area: f32,
   material: u32,
+  // How far along the geometric normal a ray must start to clear the rounding errors of this triangle.
+  rayOffset: f32,
 }
