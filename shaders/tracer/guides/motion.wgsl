@@ -1,0 +1,123 @@
+#include "../../frame/depth.wgsl"
+#include "../geometry/previous.wgsl"
+#include "sight.wgsl"
+
+// Where a point appears to be from some vertex of a sight: along the ray that leaves the vertex. Working with the
+// inverse distance lets the background be a point like any other.
+struct VirtualImage {
+  inverseDistance: f32,
+  // Its last offset from the vertex minus its present one, over the distance. Exactly zero if nothing has moved.
+  shift: vec3f,
+}
+
+// What a see-through surface does to an image.
+struct Optic {
+  curvature: f32,
+  // Its last normal minus its present one.
+  turn: vec3f,
+}
+
+fn loadOptic(vertex: SightVertex) -> Optic {
+  var positions: mat3x3f;
+  var normals: mat3x3f;
+  var moves: mat3x3f;
+  for (var i = 0u; i < 3u; i++) {
+    let corner = TrianglePoint(vertex.point.object, vertex.point.triangle, vec2f(vec2u(i) == vec2u(1u, 2u)));
+    let surface = loadSurface(corner);
+    positions[i] = surface.position;
+    normals[i] = surface.normal;
+    moves[i] = previousDisplacement(corner).xyz;
+  }
+  let edges = mat2x3f(positions[1] - positions[0], positions[2] - positions[0]);
+  let bend = distance(normals[1], normals[0]) + distance(normals[2], normals[0]);
+  var optic = Optic(bend / max(length(edges[0]) + length(edges[1]), 1e-18), vec3f(0.0));
+  if (any(moves[1] != moves[0]) || any(moves[2] != moves[0])) {
+    let face = directionOr(cross(edges[0], edges[1]), vertex.normal);
+    let previous = directionOr(cross(edges[0] + (moves[1] - moves[0]), edges[1] + (moves[2] - moves[0])), face);
+    optic.turn = (previous - face) * sign(dot(face, vertex.normal));
+  }
+  return optic;
+}
+
+// The image as seen from `distance` further back, where the near end moved by `nearMove` and the far end by `farMove`.
+fn stepBack(image: VirtualImage, distance: f32, nearMove: vec3f, farMove: vec3f) -> VirtualImage {
+  let shrink = 1.0 / (1.0 + distance * image.inverseDistance);
+  let shift = image.shift + (farMove - nearMove) * image.inverseDistance;
+  return VirtualImage(image.inverseDistance * shrink, shift * shrink);
+}
+
+// Exact for flat mirrors and thin panes, and paraxial otherwise. Every curved surface is taken to spread rays, which
+// keeps its image just behind it, where a real lens would throw it about.
+fn imageThrough(image: VirtualImage, vertex: SightVertex) -> VirtualImage {
+  if (vertex.iorRatio == 1.0) {
+    return image;
+  }
+  let optic = loadOptic(vertex);
+  if (vertex.iorRatio > 0.0) {
+    let power = optic.curvature * abs(1.0 - 1.0 / vertex.iorRatio);
+    return VirtualImage(image.inverseDistance / vertex.iorRatio + power, image.shift / vertex.iorRatio);
+  }
+  let previousNormal = normalize(vertex.normal + optic.turn);
+  var shift = reflect(image.shift, previousNormal);
+  if (any(optic.turn != vec3f(0.0))) {
+    shift += reflect(vertex.leaving, previousNormal) - reflect(vertex.leaving, vertex.normal);
+  }
+  return VirtualImage(image.inverseDistance + 2.0 * optic.curvature, shift);
+}
+
+// From a view-space point with w as its homogeneous weight.
+fn projectToUv(point: vec4f, projection: Projection) -> vec2f {
+  let film = point.xy / select(-point.z, point.w, projection.isOrthographic != 0u);
+  return vec2f(0.5, -0.5) * film / projection.halfExtent;
+}
+
+fn homogeneousDepth(point: vec4f) -> f32 {
+  return select(encodeDepth(-point.z / point.w), BACKGROUND_DEPTH, point.w == 0.0);
+}
+
+// `ray` is in view space.
+fn motionOfImage(ray: CameraRay, image: VirtualImage, wasVisible: bool) -> vec4f {
+  let point = vec4f(ray.origin * image.inverseDistance + ray.direction, image.inverseDistance);
+  let depth = homogeneousDepth(point);
+  if (frame.hasHistory == 0u || !wasVisible) {
+    return vec4f(0.0, 0.0, NO_HISTORY_DEPTH, depth);
+  }
+  let isOrthographic = (view.projection.isOrthographic | view.previousProjection.isOrthographic) != 0u;
+  if ((view.isCameraStill != 0u && all(image.shift == vec3f(0.0))) || (isOrthographic && point.w == 0.0)) {
+    return vec4f(0.0, 0.0, depth, depth);
+  }
+  let shift = (vec4f(image.shift, 0.0) * view.worldFromView).xyz;
+  let previous = view.previousViewFromView * (point + vec4f(shift, 0.0));
+  let motionUv = projectToUv(point, view.projection) - projectToUv(previous, view.previousProjection);
+  let motion = vec4f(motionUv, homogeneousDepth(previous), depth);
+  let wasInFront = -previous.z > view.previousProjection.near * previous.w;
+  return select(vec4f(0.0, 0.0, NO_HISTORY_DEPTH, depth), motion, wasInFront && all(areFinite(motion)));
+}
+
+// Carries the image of what is seen back through each surface on the way to the camera.
+fn sightMotion(sight: Sight, first: u32, ray: CameraRay) -> vec4f {
+  let isBackground = sight.objectId == 0u;
+  var image = VirtualImage(select(1.0 / max(sight.distance, 1e-18), 0.0, isBackground), vec3f(0.0));
+  var farMove = vec3f(0.0);
+  var wasVisible = true;
+  let isOnTriangle = !isBackground && sight.objectId != GROUND_ID;
+  // Vertex -1 is the camera, whose own move is left to the projection.
+  for (var i = i32(sight.crossings) - i32(!isOnTriangle); i >= -1; i--) {
+    let vertex = sightVertices[first + u32(max(i, 0))];
+    var nearMove = vec4f(0.0, 0.0, 0.0, 1.0);
+    if (i >= 0 && frame.hasHistory != 0u) {
+      nearMove = previousDisplacement(vertex.point);
+    }
+    wasVisible = wasVisible && nearMove.w > 0.0;
+    if (i < i32(sight.crossings)) {
+      let isLastLeg = i + 1 == i32(sight.crossings);
+      let distance = select(sightVertices[first + u32(i + 1)].distance, 0.0, isLastLeg);
+      image = stepBack(image, distance, nearMove.xyz, farMove);
+      if (i >= 0) {
+        image = imageThrough(image, vertex);
+      }
+    }
+    farMove = nearMove.xyz;
+  }
+  return motionOfImage(ray, image, wasVisible);
+}

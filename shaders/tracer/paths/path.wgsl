@@ -1,0 +1,66 @@
+#include "../lights/sample-light.wgsl"
+#include "../lights/visibility.wgsl"
+#include "../samples/slots.wgsl"
+
+@group(0) @binding(2) var<uniform> lightVisibility: LightVisibility;
+
+// The random dimensions: those of the camera, then a block for each vertex.
+const PIXEL_DIMENSION = 0u;
+const LENS_DIMENSION = 1u;
+const SPECTRUM_DIMENSION = 2u;
+const LIGHT_DIMENSION = 3u;
+const DIRECTION_DIMENSION = 4u;
+const LOBE_DIMENSION = 5u;
+const GROUND_DIMENSION = 6u;
+const DIMENSIONS_PER_VERTEX = 16u;
+
+// All that lasts from one ray to the next. It is live during traversal, so each member costs occupancy.
+struct Path {
+  sequence: Sequence,
+  // Even for the ray to a vertex, odd for that vertex's shadow ray.
+  step: u32,
+  // Radiance, and how much of a transparent background shows.
+  sum: vec4f,
+  // What is added to the sum if the shadow ray arrives.
+  pending: vec4f,
+  // Zero once the path has ended.
+  throughput: vec3f,
+  // The last vertex, and the direction that leaves it.
+  receiver: Receiver,
+  direction: vec3f,
+  // The density of sampling a light of importance 1 there, over that of the direction. 0 if no light could be sampled.
+  lightOdds: f32,
+  cone: RayCone,
+  // The material of the volume that the path is in, or NO_INDEX.
+  medium: u32,
+  // Whether the path has been reflected, and so cannot show the background.
+  hasTurnedBack: bool,
+}
+
+var<private> path: Path;
+
+fn vertexIndex() -> u32 {
+  return path.step / 2u;
+}
+
+fn vertexRandom(dimension: u32) -> vec2f {
+  return random2(path.sequence, vertexIndex() * DIMENSIONS_PER_VERTEX + dimension);
+}
+
+// The power heuristic's weight of a technique, given the other one's density over its own.
+fn misWeight(odds: f32) -> f32 {
+  let bounded = min(odds, 1e15);
+  return 1.0 / (1.0 + bounded * bounded);
+}
+
+fn pathCameraRay(pixel: vec2u) -> CameraRay {
+  var offsetPx = vec2f(0.0);
+  var lens = vec2f(0.0);
+  if (view.isAreaSampled != 0u) {
+    offsetPx = random2(path.sequence, PIXEL_DIMENSION) - 0.5;
+  }
+  if (view.apertureRadius > 0.0) {
+    lens = pointOnDisc(random2(path.sequence, LENS_DIMENSION));
+  }
+  return toWorld(viewRay(pixel, offsetPx, lens));
+}

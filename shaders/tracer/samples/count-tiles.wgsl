@@ -1,0 +1,11 @@
+#include "counts.wgsl"
+
+@group(0) @binding(3) var<storage, read_write> tileSums: array<vec2u>;
+
+@compute @workgroup_size(SCAN_THREADS)
+fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thread: u32) {
+  let sum = scanWorkgroup(thread, vec2u(requestedCount(tile.xy * 16u + mortonPixel(thread)), 0u)).total.x;
+  if (thread == 0u) {
+    tileSums[tileIndex(tile.xy)] = vec2u(extractBits(sum, 0u, BLOCK_BITS), sum >> BLOCK_BITS);
+  }
+}

@@ -1,0 +1,110 @@
+import type { FloatImage } from '../../image/image.ts';
+
+/** What the GPU needs of a panorama. */
+export interface PanoramaTables {
+  /** RGBA as f16, divided by `scale` so that no sun overflows. */
+  readonly texels: Uint16Array<ArrayBuffer>;
+  readonly scale: number;
+  /** The levels of the sampling quadtree, finest first: for each texel, the probabilities of its four quarters. */
+  readonly levels: readonly Float32Array<ArrayBuffer>[];
+  readonly meanLuminance: number;
+}
+
+const MAX_LEVELS = 10;
+const LARGEST_TEXEL = 32_768;
+/** The share of its luminance with which a cell darker than the mean is still sampled. */
+const DIM_CELL_SHARE = 0.1;
+
+export function luminance(r: number, g: number, b: number): number {
+  return 0.2126 * r + 0.7152 * g + 0.0722 * b;
+}
+
+/** Negative and non-finite values count as black. */
+export function panoramaTables({ width, height, data }: FloatImage): PanoramaTables {
+  const usable = (i: number): number => (data[i] > 0 && data[i] < Infinity ? data[i] : 0);
+  const luminances = new Float32Array(width * height);
+  let peak = 0;
+  for (let i = 0; i < luminances.length; i++) {
+    const [r, g, b] = [usable(4 * i), usable(4 * i + 1), usable(4 * i + 2)];
+    luminances[i] = luminance(r, g, b);
+    peak = Math.max(peak, r, g, b);
+  }
+  const scale = peak / LARGEST_TEXEL || 1;
+  const texels = new Uint16Array(4 * luminances.length);
+  for (let i = 0; i < texels.length; i++) if ((i & 3) !== 3) texels[i] = halfBits(usable(i) / scale);
+
+  const side = 2 ** Math.min(MAX_LEVELS, Math.max(1, Math.ceil(Math.log2(width))));
+  const columns = resampleAndTranspose(luminances, width, side, (x) => (x + width) % width);
+  const cells = resampleAndTranspose(columns, height, side, (y) => Math.min(height - 1, Math.max(0, y)));
+  const meanLuminance = toProbabilities(cells, side);
+  return { texels, scale, levels: quadtree(cells, side), meanLuminance };
+}
+
+const float = new Float32Array(1);
+const floatBits = new Uint32Array(float.buffer);
+
+/** For values from 0 to the largest f16. A general converter takes seconds on a large panorama. */
+function halfBits(value: number): number {
+  float[0] = value * 2 ** -112;
+  return (floatBits[0] + 0x1000) >>> 13;
+}
+
+/** The mean of each row's linear interpolation over `side` equal cells, so that the cells match what the GPU filters. */
+function resampleAndTranspose(
+  rows: Float32Array,
+  length: number,
+  side: number,
+  wrap: (index: number) => number,
+): Float32Array {
+  const rowCount = rows.length / length;
+  const result = new Float32Array(side * rowCount);
+  const tentIntegral = (x: number): number => {
+    const t = Math.min(1, Math.max(-1, x));
+    return t - (t * Math.abs(t)) / 2;
+  };
+  for (let cell = 0; cell < side; cell++) {
+    const [from, to] = [cell, cell + 1].map((edge) => (edge * length) / side - 0.5);
+    for (let texel = Math.floor(from); texel <= Math.ceil(to); texel++) {
+      const weight = (tentIntegral(to - texel) - tentIntegral(from - texel)) / (to - from);
+      const column = wrap(texel);
+      for (let row = 0; row < rowCount; row++) result[cell * rowCount + row] += weight * rows[row * length + column];
+    }
+  }
+  return result;
+}
+
+/**
+ * Turns luminances into probabilities in place, and gives their mean over the sphere. The mean is taken off first:
+ * sampling the material finds even light well enough (MIS compensation, Karlik et al. 2019).
+ */
+function toProbabilities(cells: Float32Array, side: number): number {
+  const rowShares = Float64Array.from(
+    { length: side },
+    (_, row) => (Math.cos((Math.PI * row) / side) - Math.cos((Math.PI * (row + 1)) / side)) / (2 * side),
+  );
+  let mean = 0;
+  for (let i = 0; i < cells.length; i++) mean += cells[i] * rowShares[Math.floor(i / side)];
+  let total = 0;
+  for (let i = 0; i < cells.length; i++) {
+    const relative = mean > 0 ? cells[i] / mean : 1;
+    cells[i] = Math.max(relative - 1, DIM_CELL_SHARE * relative) * rowShares[Math.floor(i / side)];
+    total += cells[i];
+  }
+  for (let i = 0; i < cells.length; i++) cells[i] /= total;
+  return mean;
+}
+
+function quadtree(cells: Float32Array, side: number): Float32Array<ArrayBuffer>[] {
+  if (side === 1) return [];
+  const half = side / 2;
+  const quarters = new Float32Array(cells.length);
+  const sums = new Float32Array(half * half);
+  for (let y = 0; y < side; y++) {
+    for (let x = 0; x < side; x++) {
+      const parent = (y >> 1) * half + (x >> 1);
+      quarters[4 * parent + 2 * (y & 1) + (x & 1)] = cells[y * side + x];
+      sums[parent] += cells[y * side + x];
+    }
+  }
+  return [quarters, ...quadtree(sums, half)];
+}
