@@ -30,7 +30,7 @@ import { badScene } from './source.ts';
  * glTF writes an infinite index as 0. It makes a dielectric reflect `specularColor` head on, which is the
  * specular-glossiness model (KHR_materials_ior, "specular-glossiness backwards compatibility mode").
  */
-const NEARLY_INFINITE_IOR = 1000;
+const INFINITE_IOR = 0;
 
 const ALPHA_MODES = { OPAQUE: 'opaque', MASK: 'mask', BLEND: 'blend' } as const;
 const WRAP_MODES: Readonly<Record<number, WrapMode>> = {
@@ -106,7 +106,7 @@ function extensionsOf(source: GltfMaterial): Part[] {
     return extension ? convert(extension) : {};
   };
   return [
-    read<IOR>('ior', (ior) => ({ ior: ior.getIOR() === 0 ? NEARLY_INFINITE_IOR : Math.max(ior.getIOR(), 1) })),
+    read<IOR>('ior', (ior) => ({ ior: ior.getIOR() === INFINITE_IOR ? INFINITE_IOR : Math.max(ior.getIOR(), 1) })),
     read<Specular>('specular', (specular) => ({
       specular: unit(specular.getSpecularFactor()),
       specularColor: rgb(specular.getSpecularColorFactor(), positive),
@@ -172,7 +172,7 @@ function fromSpecularGlossiness(old: PBRSpecularGlossiness): Part {
     metallic: 0,
     // 1 - factor * texel is no multiple of a texel, so with a texture the factor is baked into a new image.
     roughness: texture ? 1 : 1 - glossiness,
-    ior: NEARLY_INFINITE_IOR,
+    ior: INFINITE_IOR,
     specular: 1,
     specularColor: rgb(old.getSpecularFactor()),
     maps: {

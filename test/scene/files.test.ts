@@ -1,0 +1,142 @@
+import { tmpdir } from 'node:os';
+import { describe, expect, test } from 'vitest';
+import { loadSceneFile } from '../../src/node/scene-file.ts';
+import { sceneBounds } from '../../src/scene/bounds.ts';
+import { defaultViewpoint } from '../../src/scene/camera.ts';
+import { poseScene } from '../../src/scene/pose.ts';
+import { GltfBuilder, loadFiles, QUAD } from '../support/gltf.ts';
+
+async function chair(options) {
+  const file = new GltfBuilder();
+  const material = file.material('oak').setBaseColorTexture((await file.texture([1, 2, 3, 4])).setURI('oak.png'));
+  file.animate(file.addMesh({ name: 'chair', material, ...options }), 'scale', [0, 1], [1, 1, 1, 2, 2, 2]);
+  return file;
+}
+
+const refusal = (code, message) => ({ name: 'SteadylightError', code, message: expect.stringMatching(message) });
+
+describe('containers', () => {
+  test('side files with escapes, data URIs and a byte order mark give the same scene as .glb', async () => {
+    const file = await chair();
+    const { json, resources } = await file.gltf();
+    const expected = await file.load();
+    json.buffers[0].uri = 'b%C3%A4r%20%231.bin';
+    json.images[0].uri = 'maps\\100%.png';
+    const sideFiles = { 'bär #1.bin': resources['model.bin'], 'maps/100%.png': resources['oak.png'] };
+    expect(await loadFiles({ 'model.gltf': `\uFEFF${JSON.stringify(json)}`, ...sideFiles })).toEqual(expected);
+    json.buffers[0].uri = `data:application/octet-stream;base64,${Buffer.from(resources['model.bin']).toString('base64')}`;
+    json.images[0].uri = `data:image/png;base64,${Buffer.from(resources['oak.png']).toString('base64')}`;
+    expect(await loadFiles({ 'model.gltf': JSON.stringify(json) })).toEqual(expected);
+  });
+
+  test('a .glb cut at any length is refused', async () => {
+    const glb = await (await chair()).glb();
+    for (const length of [0, 3, 11, 12, 19, 20, 200, glb.length - 60, glb.length - 1]) {
+      const loading = loadFiles({ 'cut.glb': glb.subarray(0, length) });
+      await expect(loading).rejects.toMatchObject(refusal('bad-scene', /^cut\.glb: .*cut short/));
+    }
+  });
+
+  test.each([
+    ['<!doctype html>', 'bad-scene', /not a glTF file/],
+    ['null', 'bad-scene', /JSON but not glTF/],
+    ['{"asset":{"version":"1.0"}}', 'unsupported', /glTF 1\.0/],
+    ['{"asset":{"version":"2.0"},"nodes":7}', 'bad-scene', /^a\.gltf: The file is damaged/],
+  ])('%s is refused', async (text, code, message) => {
+    await expect(loadFiles({ 'a.gltf': text })).rejects.toMatchObject(refusal(code, message));
+  });
+
+  test('a missing file and a folder are named', async () => {
+    await expect(loadSceneFile('absent.glb')).rejects.toMatchObject(refusal('file', /"absent\.glb"/));
+    await expect(loadSceneFile(tmpdir())).rejects.toMatchObject(refusal('file', /not a regular file/));
+  });
+
+  test('an empty scene loads with a warning, and has bounds and a viewpoint', async () => {
+    const scene = await loadFiles({ 'a.gltf': '{"asset":{"version":"2.0"}}' });
+    expect(scene).toMatchObject({ objects: [], warnings: [expect.stringContaining('no triangles')] });
+    expect(sceneBounds(scene, poseScene(scene)).max).toEqual([0.5, 0.5, 0.5]);
+    expect(defaultViewpoint(scene, poseScene(scene), 1).camera.worldFromView.every(Number.isFinite)).toBe(true);
+  });
+});
+
+describe('damage', () => {
+  const set = (path, value) => (json) => {
+    const keys = path.split('.');
+    keys.slice(0, -1).reduce((at, key) => at[key], json)[keys.at(-1)] = value;
+  };
+  const editFile = (name, edit) => (_, files) => Object.assign(files, { [name]: edit(files[name].slice()) });
+  const widen = (png) => png.fill(0x7f, 18, 19);
+
+  test.each([
+    ['a missing buffer', set('buffers.0.uri', 'gone.bin'), 'file', /Cannot read "gone\.bin"/],
+    ['a missing texture', set('images.0.uri', 'gone.png'), 'file', /Cannot read "gone\.png"/],
+    ['a URI with a scheme', set('images.0.uri', 'remote:oak.png'), 'file', /only paths relative/],
+    ['a short buffer', editFile('model.bin', (b) => b.slice(0, 9)), 'bad-scene', /buffer "model\.bin" has 9 bytes/],
+    ['a cut texture', editFile('oak.png', (b) => b.slice(0, 45)), 'bad-texture', /image "oak\.png"/],
+    ['a texture that is none', editFile('oak.png', (b) => b.fill(65)), 'bad-texture', /image "oak\.png"/],
+    ['a huge texture', editFile('oak.png', widen), 'limit', /"oak\.png" is 32513x1; the limit is 16384/],
+    ['a long accessor', set('accessors.0.count', 1000), 'bad-scene', /accessor 0 does not fit/],
+    ['billions of zeros', set('accessors.0', { type: 'VEC3', componentType: 5126, count: 2e9 }), 'limit', /the limit/],
+    ['an absent mesh', set('nodes.0.mesh', 5), 'bad-scene', /node "chair" uses mesh 5, but there are 1/],
+    ['an absent texture', set('materials.0.normalTexture', { index: 3 }), 'bad-scene', /material "oak" uses texture 3/],
+    ['a node that is its own child', set('nodes.0.children', [0]), 'bad-scene', /node "chair" is its own ancestor/],
+    [
+      'a ring of nodes',
+      set('nodes', [{ children: [1] }, { children: [0] }]),
+      'bad-scene',
+      /node 0 is its own ancestor/,
+    ],
+    ['two parents', set('nodes', [{}, { children: [0] }, { children: [0] }]), 'bad-scene', /both node 1 and node 2/],
+    ['a null in a transform', set('nodes.0.scale', [1, null, 1]), 'bad-scene', /transform of node "chair"/],
+    ['text for a number', set('materials.0.emissiveFactor', ['x', 0, 0]), 'bad-scene', /emissive of material "oak"/],
+    ['too few keys', set('animations.0.samplers.0.interpolation', 'CUBICSPLINE'), 'bad-scene', /scale of node "chair"/],
+    ['an unknown required extension', set('extensionsRequired', ['ACME_fur']), 'unsupported', /requires ACME_fur/],
+  ])('%s is named', async (_, edit, code, message) => {
+    await expect((await chair()).loadEdited(edit)).rejects.toMatchObject(refusal(code, message));
+  });
+
+  test.each([
+    ['an index out of range', { indices: [0, 1, 4] }, /index in the mesh of node "chair" is 4/],
+    [
+      'a NaN position',
+      { attributes: { POSITION: QUAD.attributes.POSITION.with(4, Number.NaN) } },
+      /node "chair" is NaN/,
+    ],
+  ])('%s names the node', async (_, options, message) => {
+    await expect((await chair(options)).load()).rejects.toMatchObject(refusal('bad-scene', message));
+  });
+
+  test('a joint out of range names the node', async () => {
+    const file = new GltfBuilder();
+    const attributes = { ...QUAD.attributes, JOINTS_0: new Uint8Array(16).fill(2), WEIGHTS_0: new Array(16).fill(1) };
+    file.addMesh({ name: 'arm', attributes }).setSkin(file.document.createSkin().addJoint(file.addNode()));
+    await expect(file.load()).rejects.toThrow('node "arm" uses joint 2, but its skin has 1');
+  });
+
+  test('an unknown optional extension gives one warning, and a missing unused image none', async () => {
+    const scene = await (await chair()).loadEdited((json) => {
+      json.extensionsUsed = ['ACME_fur', 'ACME_fur'];
+      json.images.push({ uri: 'gone.png' });
+    });
+    expect(scene.warnings).toEqual([expect.stringContaining('ACME_fur')]);
+  });
+});
+
+describe('options', () => {
+  test('progress rises from 0 to 1', async () => {
+    const fractions = [];
+    await (await chair()).load({ onProgress: ({ fraction }) => fractions.push(fraction) });
+    expect(fractions).toEqual(fractions.toSorted((a, b) => a - b));
+    expect([fractions[0], fractions.at(-1)]).toEqual([0, 1]);
+  });
+
+  test("an abort rejects with the signal's reason", async () => {
+    const controller = new AbortController();
+    const loading = (await chair()).load({ signal: controller.signal, onProgress: () => controller.abort() });
+    await expect(loading).rejects.toMatchObject({ name: 'AbortError' });
+  });
+
+  test('an unknown option is refused', async () => {
+    await expect((await chair()).load({ scenes: 0 })).rejects.toThrow('Unknown option "scenes"');
+  });
+});
