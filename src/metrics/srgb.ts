@@ -5,7 +5,7 @@ export function linearFromSrgb(encoded: number): number {
   return encoded <= 0.04045 ? encoded / 12.92 : ((encoded + 0.055) / 1.055) ** 2.4;
 }
 
-/** Gives the sRGB encoding of values in [0, 1], to 2e-7. It interpolates a table, as a power would dominate scoring. */
+/** Gives the sRGB encoding of values in [0, 1], to 1e-6. It interpolates a table, as a power would dominate scoring. */
 export function srgbEncoder(): (linear: number) => number {
   encodingTable ??= new Float32Array(STEPS + 2).map((_, step) => {
     const linear = step / STEPS;

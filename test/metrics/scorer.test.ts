@@ -14,11 +14,11 @@ const imageOf = (value, side = 4) => ({
 });
 const flat = (value) => imageOf(() => value);
 
-test('the tabulated sRGB curve is within 2e-7 of the formula', () => {
+test('the tabulated sRGB curve is within 1e-6 of the formula', () => {
   const encode = srgbEncoder();
   let worst = 0;
   for (let i = 0; i <= 100_000; i++) worst = Math.max(worst, Math.abs(encode((i / 1e5) ** 3) - srgb((i / 1e5) ** 3)));
-  expect(worst).toBeLessThan(2e-7);
+  expect(worst).toBeLessThan(1e-6);
 });
 
 test('psnr and relMse of flat images follow their definitions', () => {

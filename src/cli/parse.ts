@@ -1,0 +1,41 @@
+// Parsers of option values. Commander puts the option and the bad value in front of each remedy.
+import { InvalidArgumentError } from 'commander';
+import type { Size } from '../image/image.ts';
+import type { Vector3 } from '../scene/scene.ts';
+
+type Parser<T> = (text: string) => T;
+
+const DECIMAL = /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i;
+const toNumber = (text: string): number => (DECIMAL.test(text) ? Number(text) : Number.NaN);
+
+function refuse(remedy: string): never {
+  throw new InvalidArgumentError(remedy);
+}
+
+/** For values whose range the library checks. */
+export function parseNumber(text: string): number {
+  return Number.isFinite(toNumber(text)) ? toNumber(text) : refuse('Give a number.');
+}
+
+export function numberFrom(min: number, max: number, kind = 'a number'): Parser<number> {
+  return (text) => {
+    const value = toNumber(text);
+    return value >= min && value <= max ? value : refuse(`Give ${kind} from ${min} to ${max}.`);
+  };
+}
+
+export function integerFrom(min: number, max: number): Parser<number> {
+  const parse = numberFrom(min, max, 'a whole number');
+  return (text) => parse(Number.isInteger(toNumber(text)) ? text : '');
+}
+
+export function parseSize(text: string): Size {
+  const [width, height] = /^(\d+)x(\d+)$/i.exec(text)?.slice(1).map(Number) ?? [];
+  return width >= 1 && height >= 1 ? { width, height } : refuse('Give a width and height in pixels, like 1280x720.');
+}
+
+export function parsePoint(text: string): Vector3 {
+  const [x, y, z, ...rest] = text.split(',').map(toNumber);
+  const valid = rest.length === 0 && [x, y, z].every((value) => Number.isFinite(Math.fround(value)));
+  return valid ? [x, y, z] : refuse('Give three numbers, like 0,1.5,-4.');
+}

@@ -1,0 +1,41 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { messageOf, SteadylightError } from '../error.ts';
+import { packagePath } from '../node/package-path.ts';
+import { addCompareCommand } from './compare.ts';
+import { addDoctorCommand } from './doctor.ts';
+import { ExitStatus } from './exit-status.ts';
+import { say } from './messages.ts';
+import { addRenderCommand } from './render.ts';
+import { followSupervisor, supervision } from './supervisor.ts';
+import { addViewCommand } from './view.ts';
+
+export async function runProgram(args: readonly string[]): Promise<void> {
+  if (supervision) followSupervisor();
+  // Exiting in order, unlike dying of the signal, removes half-written files.
+  process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
+  process.on('uncaughtException', fail);
+
+  const { description, version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
+  const program = new Command('steadylight')
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .configureOutput({ outputError: (text) => say(text.replace(/^error:/, 'steadylight:').trimEnd()) });
+  addViewCommand(program);
+  addRenderCommand(program);
+  addCompareCommand(program);
+  addDoctorCommand(program);
+  await program.parseAsync(args, { from: 'user' }).catch(fail);
+}
+
+/** Exits rather than returns, since a GPU device that is still alive would keep the process running. */
+function fail(error: unknown): never {
+  if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? ExitStatus.done : ExitStatus.wrongUsage);
+  const code = error instanceof SteadylightError ? error.code : undefined;
+  if (code === 'no-webgpu' && supervision?.canRetry) process.exit(ExitStatus.retryOnSoftwareDriver);
+  const remedy = code ? '' : '\nThis was unexpected. Set STEADYLIGHT_DEBUG=1 to see where it happened.';
+  say(`steadylight: ${messageOf(error)}${remedy}`);
+  if (process.env.STEADYLIGHT_DEBUG) console.error(error);
+  process.exit(code === 'bad-option' ? ExitStatus.wrongUsage : ExitStatus.failed);
+}

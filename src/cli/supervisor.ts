@@ -1,0 +1,60 @@
+// Commands that use the GPU run in a child process, for three things that a process cannot do for itself: drop the
+// warnings that Dawn writes straight to stderr, switch to a software driver (the library path is fixed at start-up),
+// and explain a crash inside a driver.
+import { fork } from 'node:child_process';
+import { once } from 'node:events';
+import { softwareDriverVariables } from '../node/software-driver.ts';
+import { ExitStatus } from './exit-status.ts';
+
+/** What a supervisor tells its child. */
+interface Supervision {
+  readonly terminal: boolean;
+  readonly canRetry: boolean;
+}
+
+const GPU_COMMANDS = ['render', 'dataset', 'doctor'];
+const DRIVER_CHATTER = /^(?:Warning: |error: XDG_RUNTIME_DIR).*\n(?: - .*\n| {4}at .*\n)*\n?/gm;
+
+const told = process.env.STEADYLIGHT_SUPERVISION;
+export const supervision: Supervision | undefined = told ? JSON.parse(told) : undefined;
+
+export function needsSupervisor([command]: readonly string[]): boolean {
+  return !supervision && GPU_COMMANDS.includes(command);
+}
+
+/** Runs the command line again in a child, and gives its exit status. */
+export async function supervise(args: readonly string[]): Promise<number> {
+  const softwareDriver = softwareDriverVariables();
+  const status = await runChild(args, {}, softwareDriver !== undefined);
+  if (status !== ExitStatus.retryOnSoftwareDriver) return status;
+  process.stderr.write('No GPU found. Using the software driver in .toolchain, which is far slower.\n');
+  return runChild(args, softwareDriver, false);
+}
+
+/** In a child: ends it when its supervisor is killed. */
+export function followSupervisor(): void {
+  process.on('disconnect', () => process.exit(ExitStatus.failed));
+  process.channel?.unref();
+}
+
+async function runChild(args: readonly string[], variables: object | undefined, canRetry: boolean): Promise<number> {
+  const state: Supervision = { terminal: process.stderr.isTTY === true, canRetry };
+  const child = fork(process.argv[1], args, {
+    env: { ...process.env, ...variables, STEADYLIGHT_SUPERVISION: JSON.stringify(state) },
+    stdio: ['inherit', 'inherit', 'pipe', 'ipc'],
+  });
+  let chatter = '';
+  child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+    chatter += text.match(DRIVER_CHATTER)?.join('') ?? '';
+    process.stderr.write(text.replace(DRIVER_CHATTER, ''));
+  });
+  const [status, signal] = await once(child, 'close');
+  if (signal) {
+    const remedy = 'The GPU driver may have crashed, or memory run out. Try a smaller size or a newer driver.';
+    process.stderr.write(`steadylight: Stopped by ${signal}. ${remedy}\n`);
+  }
+  if (chatter && (signal || (args[0] === 'doctor' && status === ExitStatus.failed))) {
+    process.stderr.write(`\nThe driver said:\n${chatter}`);
+  }
+  return status ?? ExitStatus.failed;
+}

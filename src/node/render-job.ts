@@ -1,0 +1,110 @@
+import { DEBUG_VIEWS } from '../display/display-options.ts';
+import { SteadylightError } from '../error.ts';
+import { adapterName, type Tier } from '../gpu/device.ts';
+import { Renderer } from '../pipeline/renderer.ts';
+import { checkSettings, type RenderSettings } from '../pipeline/settings.ts';
+import { studioEnvironment } from '../scene/builtin/studio.ts';
+import { chooseIndex } from '../scene/choose.ts';
+import type { Environment, Scene, TaskOptions } from '../scene/scene.ts';
+import { checkWritable } from './atomic-file.ts';
+import { type CameraPathOptions, cameraPath } from './camera-path.ts';
+import { createNodeDevice } from './device.ts';
+import { loadEnvironment } from './environment-file.ts';
+import { GpuErrors } from './gpu-errors.ts';
+import { outputFormatOf } from './image-file.ts';
+import { loadModelFolder } from './model-folder.ts';
+import { loadNamedScene } from './named-scene.ts';
+import { type FrameRange, renderFiles } from './render-files.ts';
+import { framePath } from './sequence.ts';
+
+/** A render from files to files, as the command line describes it. */
+export interface RenderJob extends FrameRange {
+  /** A .glb or .gltf path, or a built-in scene's name. */
+  readonly source: string;
+  /** One of the file's scenes, and one of its material variants, by name or index. */
+  readonly scene?: string;
+  readonly variant?: string;
+  /** A shipped model's name or a folder. */
+  readonly model: string;
+  /** `name` is as `loadEnvironment` takes it. Without one, the scene's own or the studio. */
+  readonly environment: { readonly name?: string; readonly rotationRadians: number; readonly intensity: number };
+  readonly path: CameraPathOptions;
+  readonly settings: Partial<Omit<RenderSettings, 'model' | 'debug'>>;
+  readonly onProgress: NonNullable<TaskOptions['onProgress']>;
+  readonly onWarning: (message: string) => void;
+}
+
+export interface RenderSummary {
+  readonly files: readonly string[];
+  /** Paths traced in all frames, counted on the GPU. */
+  readonly samples: number;
+  readonly adapter: string;
+  readonly tier: Tier;
+  readonly gpuBytes: number;
+  /** The first three count from the start of the process. The others are medians, or null without timestamps. */
+  readonly timings: {
+    readonly loadMs: number;
+    readonly firstImageMs: number;
+    readonly totalMs: number;
+    readonly gpuFrameMs: number | null;
+    readonly gpuStagesMs: Readonly<Record<string, number>> | null;
+  };
+}
+
+/** Checks the quick things first, then loads, renders and writes. */
+export async function runRenderJob(job: RenderJob): Promise<RenderSummary> {
+  const debug = DEBUG_VIEWS.some((view) => view === job.display.view);
+  const settings = checkSettings({ ...job.settings, debug });
+  await checkOutput(job);
+  const model = settings.method === 'neural' ? await loadModelFolder(job.model) : undefined;
+  const named = job.environment.name === undefined ? undefined : await loadEnvironment(job.environment.name);
+  const device = await createNodeDevice();
+  try {
+    const { onProgress, path } = job;
+    const scene = withVariant(await loadNamedScene(job.source, { scene: job.scene, onProgress }), job.variant);
+    scene.warnings.forEach(job.onWarning);
+    const cameraAt = cameraPath(scene, settings.size.width / settings.size.height, path);
+    const environment = turnedAndScaled(named ?? scene.environment ?? studioEnvironment(), job.environment);
+    const errors = new GpuErrors(device);
+    const renderer = await errors.during(() =>
+      Renderer.create({ ...settings, model, device, scene, environment, editable: false, onProgress }),
+    );
+    const loadMs = performance.now();
+
+    const { files, firstImageAt, gpuTimes } = await renderFiles(
+      device,
+      renderer,
+      job,
+      (frame) => ({ camera: cameraAt(frame), animation: path.animation, time: frame / path.fps }),
+      (done) => onProgress({ step: `Frame ${done} of ${job.frames}`, fraction: done / job.frames }),
+    );
+    const samples = await errors.during(() => renderer.readTracedPaths());
+    const timings = {
+      loadMs,
+      firstImageMs: firstImageAt,
+      totalMs: performance.now(),
+      gpuFrameMs: gpuTimes?.totalMs ?? null,
+      gpuStagesMs: gpuTimes?.stagesMs ?? null,
+    };
+    return { files, samples, adapter: adapterName(device), tier: renderer.tier, gpuBytes: renderer.gpuBytes, timings };
+  } finally {
+    device.destroy();
+  }
+}
+
+async function checkOutput({ output, start, display }: RenderJob): Promise<void> {
+  if (outputFormatOf(output) !== 'png' && display.view !== 'image') {
+    throw new SteadylightError('bad-option', `The view "${display.view}" is a picture, not radiance. Write a .png.`);
+  }
+  await checkWritable(framePath(output, start));
+}
+
+function withVariant(scene: Scene, variant: string | undefined): Scene {
+  if (variant === undefined) return scene;
+  const { materials } = scene.variants[chooseIndex('variant', scene.variants, variant)];
+  return { ...scene, objects: scene.objects.map((object, index) => ({ ...object, material: materials[index] })) };
+}
+
+function turnedAndScaled(base: Environment, { rotationRadians, intensity }: RenderJob['environment']): Environment {
+  return { ...base, rotation: (base.rotation ?? 0) + rotationRadians, intensity: (base.intensity ?? 1) * intensity };
+}

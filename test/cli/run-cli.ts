@@ -1,0 +1,27 @@
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { expect } from 'vitest';
+
+export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+
+/** Runs the built command line in `cwd`. `line` is split at spaces. */
+export function runCli(cwd, line, { env = {}, cli = CLI } = {}) {
+  return new Promise((resolve) => {
+    const options = { cwd, env: { ...process.env, ...env } };
+    execFile(process.execPath, [cli, ...line.split(' ')], options, (error, stdout, stderr) =>
+      resolve({ status: error ? error.code : 0, stdout, stderr }),
+    );
+  });
+}
+
+export async function runForJson(cwd, line, options) {
+  const { status, stdout, stderr } = await runCli(cwd, `${line} --json`, options);
+  expect(status, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
+/** One line on stderr, so no stack trace and no driver's warning, and nothing on stdout. */
+export function expectRefusal(result, status, message) {
+  expect(result).toEqual({ status, stdout: '', stderr: expect.stringMatching(/^steadylight: .*\n$/) });
+  expect(result.stderr).toMatch(message);
+}
