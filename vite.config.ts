@@ -19,7 +19,12 @@ export default defineConfig({
     rolldownOptions: {
       // A dependency's file that is imported with a query, such as ?raw, has to be turned into a module here.
       external: (id) => /^[@\w][^?]*$/.test(id) && !isAbsolute(id),
-      output: { preserveModules: true, preserveModulesRoot: 'src', entryFileNames: '[name].js' },
+      output: {
+        preserveModules: true,
+        preserveModulesRoot: 'src',
+        // A dist/node_modules would hide the real packages from Node.
+        entryFileNames: ({ name }) => `${name.replace(/^.*node_modules\//, 'vendor/')}.js`,
+      },
     },
   },
 });
