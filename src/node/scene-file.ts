@@ -28,8 +28,9 @@ async function readRegularFile(path: string): Promise<Uint8Array<ArrayBuffer>> {
 
 async function decodeImage(bytes: Uint8Array): Promise<ByteImage> {
   const { default: sharp } = await import('sharp');
-  // The size was checked against the loader's own limits.
-  const { data, info } = await sharp(bytes, { ignoreIcc: true, failOn: 'error', limitInputPixels: false })
+  // Browsers always apply Exif orientation, so it is applied here too. The loader has checked the size.
+  const options = { ignoreIcc: true, autoOrient: true, failOn: 'error', limitInputPixels: false } as const;
+  const { data, info } = await sharp(bytes, options)
     .toColourspace('srgb')
     .ensureAlpha()
     .raw()

@@ -77,6 +77,7 @@ describe('damage', () => {
     ['a huge texture', editFile('oak.png', widen), 'limit', /"oak\.png" is 32513x1; the limit is 16384/],
     ['a long accessor', set('accessors.0.count', 1000), 'bad-scene', /accessor 0 does not fit/],
     ['billions of zeros', set('accessors.0', { type: 'VEC3', componentType: 5126, count: 2e9 }), 'limit', /the limit/],
+    ['an absent scene', set('scene', 4), 'bad-scene', /default scene is 4/],
     ['an absent mesh', set('nodes.0.mesh', 5), 'bad-scene', /node "chair" uses mesh 5, but there are 1/],
     ['an absent texture', set('materials.0.normalTexture', { index: 3 }), 'bad-scene', /material "oak" uses texture 3/],
     ['a node that is its own child', set('nodes.0.children', [0]), 'bad-scene', /node "chair" is its own ancestor/],
@@ -111,6 +112,19 @@ describe('damage', () => {
     const attributes = { ...QUAD.attributes, JOINTS_0: new Uint8Array(16).fill(2), WEIGHTS_0: new Array(16).fill(1) };
     file.addMesh({ name: 'arm', attributes }).setSkin(file.document.createSkin().addJoint(file.addNode()));
     await expect(file.load()).rejects.toThrow('node "arm" uses joint 2, but its skin has 1');
+  });
+
+  test('a texture without an image is left out with a warning', async () => {
+    const scene = await (await chair()).loadEdited(set('textures.0.source', undefined));
+    expect([scene.images, scene.warnings]).toEqual([[], [expect.stringContaining('texture 0 has no image')]]);
+  });
+
+  test('primitives that share an accessor count towards the triangle limit', async () => {
+    const loading = (await chair()).loadEdited((json) => {
+      const POSITION = json.accessors.push({ type: 'VEC3', componentType: 5126, count: 300_000 }) - 1;
+      json.meshes[0].primitives = new Array(1000).fill({ attributes: { POSITION } });
+    });
+    await expect(loading).rejects.toMatchObject(refusal('limit', /100000000 triangles/));
   });
 
   test('an unknown optional extension gives one warning, and a missing unused image none', async () => {

@@ -1,7 +1,7 @@
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { DEFAULT_MATERIAL, TEXTURE_SLOTS } from '../../src/scene/material.ts';
-import { GltfBuilder, QUAD } from '../support/gltf.ts';
+import { GltfBuilder, QUAD, solidKtx2 } from '../support/gltf.ts';
 import { near } from './near.ts';
 
 /** Loads a quad with this material JSON. Texture i is one texel: [i, 100, 200, 102]. */
@@ -170,10 +170,28 @@ test('PNG and WebP give their stored values, whatever the alpha', async () => {
   expect(await loadImage(webp)).toEqual(texels.slice(4));
 });
 
+test('KTX2 is transcoded to RGBA, and refused by name if damaged', async () => {
+  const ktx2 = (bytes) => (file) => file.extension('KHR_texture_basisu') && file.encodedTexture(bytes, 'image/ktx2');
+  const bytes = solidKtx2([201, 102, 53, 7]);
+  expect(await loadImage(ktx2(bytes))).toEqual(new Array(16).fill([201, 102, 53, 7]).flat());
+  await expect(loadImage(ktx2(bytes.slice(0, 165)))).rejects.toThrow('Cannot decode image 0');
+});
+
 test.each(['b-w', 'grey16', 'rgb16'])('a %s PNG becomes 8-bit RGBA', async (space) => {
   const create = { width: 1, height: 1, channels: 3, background: '#808080' };
   const png = await sharp({ create }).toColourspace(space).png().toBuffer();
   expect(await loadImage((file) => file.encodedTexture(png, 'image/png'))).toEqual([128, 128, 128, 255]);
+});
+
+test.each([
+  ['jpeg', { progressive: true }],
+  ['webp', {}],
+  ['avif', {}],
+])('lossy %s is decoded', async (format, options) => {
+  const create = { width: 2, height: 1, channels: 4, background: format === 'jpeg' ? '#c86432' : '#c8643280' };
+  const bytes = await sharp({ create }).withMetadata().toFormat(format, options).toBuffer();
+  const data = await loadImage((file) => file.encodedTexture(bytes, `image/${format}`));
+  expect(data.slice(4)).toEqual(near([200, 100, 50, format === 'jpeg' ? 255 : 128], -1));
 });
 
 test('a colour profile and a wrong MIME type are both ignored', async () => {

@@ -158,3 +158,15 @@ export function wavySheet(cells) {
   }
   return { attributes: { POSITION, NORMAL, TEXCOORD_0 }, indices };
 }
+
+/** A 4x4 KTX2 image of one colour: a single UASTC block in its solid mode. */
+export function solidKtx2([r, g, b, a]) {
+  const identifier = [0x58544bab, 0xbb303220, 0x0a1a0a0d];
+  const header = [0, 1, 4, 4, 0, 0, 1, 1, 0];
+  const sections = [104, 44, 0, 0, 0, 0, 0, 0];
+  const level = [160, 0, 16, 0, 16, 0];
+  const uastcRgbaDescriptor = [44, 0, 0x00280002, 0x000201a6, 0x0303, 16, 0, 0x037f0000, 0, 0, 0xffffffff, 0, 0, 0];
+  const block = [0x17 | (r << 5) | (g << 13) | (b << 21) | (a << 29), a >> 3, 0, 0];
+  const words = [identifier, header, sections, level, uastcRgbaDescriptor, block].flat();
+  return new Uint8Array(new Uint32Array(words).buffer);
+}

@@ -23,6 +23,8 @@ export function allFinite(values: Float32Array): boolean {
   return true;
 }
 
+/** Finite as the 32-bit floats that they become. */
 export function isFiniteList(values: readonly number[], length: number): boolean {
-  return Array.isArray(values) && values.length === length && values.every(Number.isFinite);
+  const isFloat = (value: number): boolean => typeof value === 'number' && Number.isFinite(Math.fround(value));
+  return Array.isArray(values) && values.length === length && values.every(isFloat);
 }

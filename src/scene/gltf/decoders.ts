@@ -1,14 +1,15 @@
 // Each decoder is a chunk of its own, fetched when a file first needs it. The WebAssembly is inlined in the chunk, so
 // the same import works in Node and under any bundler, with no asset to host.
 import { BufferUtils } from '@gltf-transform/core';
+import { messageOf, SteadylightError } from '../../error.ts';
 
-export async function loadMeshoptDecoder(): Promise<unknown> {
+export const loadMeshoptDecoder = once('meshopt', async (): Promise<unknown> => {
   const { MeshoptDecoder } = await import('meshoptimizer/decoder');
   await MeshoptDecoder.ready;
   return MeshoptDecoder;
-}
+});
 
-export const loadDracoDecoder = once(async (): Promise<unknown> => {
+export const loadDracoDecoder = once('Draco', async (): Promise<unknown> => {
   const [script, wasm] = await Promise.all([
     import('draco3dgltf/draco_decoder_gltf_nodejs.js'),
     import('draco3dgltf/draco_decoder_gltf.wasm?url&inline'),
@@ -41,7 +42,7 @@ export interface BasisModule {
 }
 
 /** Binomial's Basis Universal transcoder, as three.js ships it. */
-export const loadBasisTranscoder = once(async (): Promise<BasisModule> => {
+export const loadBasisTranscoder = once('KTX2', async (): Promise<BasisModule> => {
   const [script, wasm] = await Promise.all([
     import('three/examples/jsm/libs/basis/basis_transcoder.js?raw'),
     import('three/examples/jsm/libs/basis/basis_transcoder.wasm?url&inline'),
@@ -53,7 +54,13 @@ export const loadBasisTranscoder = once(async (): Promise<BasisModule> => {
   return basis;
 });
 
-function once<T>(load: () => Promise<T>): () => Promise<T> {
+function once<T>(name: string, load: () => Promise<T>): () => Promise<T> {
   let loaded: Promise<T> | undefined;
-  return () => (loaded ??= load());
+  return () => {
+    loaded ??= load().catch((cause) => {
+      const remedy = "Check that all the library's files are in place, and that the page's security policy allows it.";
+      throw new SteadylightError('unsupported', `The ${name} decoder did not start (${messageOf(cause)}). ${remedy}`);
+    });
+    return loaded;
+  };
 }

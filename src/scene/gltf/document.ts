@@ -75,6 +75,7 @@ export async function openGltf(source: GltfSource): Promise<GltfFile> {
   normalize(json);
   const warnings = checkExtensions(json);
   checkJson(json);
+  dropEmptyTextures(json, json.materials, warnings);
   const uses = (name: string): boolean | undefined => json.extensionsUsed?.includes(name);
   const [meshopt, draco] = await Promise.all([
     uses(MESHOPT) && loadMeshoptDecoder(),
@@ -96,6 +97,9 @@ function normalize(json: GLTF.IGLTF): void {
   for (const { extensions } of json.bufferViews ?? []) {
     if (extensions?.[MESHOPT_SUCCESSOR]) extensions[MESHOPT] = extensions[MESHOPT_SUCCESSOR];
   }
+  for (const item of Object.values(json).flat()) {
+    if (item?.name !== undefined) item.name = String(item.name ?? '');
+  }
   // Left unset, the reader would take these from the accessor that they belong to.
   for (const { sparse } of json.accessors ?? []) {
     if (!sparse) continue;
@@ -112,6 +116,22 @@ function checkExtensions({ extensionsRequired = [], extensionsUsed = [] }: GLTF.
   }
   const ignored = extensionsUsed.filter((name) => !SUPPORTED.includes(name) && !METADATA_ONLY.includes(name));
   return new Set(ignored.map((name) => `The extension ${name} is not supported and was ignored.`));
+}
+
+/** A texture may have no image that we can read, as when it is DDS alone. The reader fails on a material that uses one. */
+function dropEmptyTextures(json: GLTF.IGLTF, holder: unknown, warnings: Set<string>): void {
+  if (typeof holder !== 'object' || holder === null) return;
+  for (const [key, value] of Object.entries(holder)) {
+    if (key === 'extras') continue;
+    const texture = key.endsWith('Texture') ? json.textures?.[value?.index] : undefined;
+    if (!texture) dropEmptyTextures(json, value, warnings);
+    else if (texture.source === undefined && !SUPPORTED.some((name) => texture.extensions?.[name])) {
+      warnings.add(
+        `The ${label('texture', value.index, texture.name)} has no image that can be read and was left out.`,
+      );
+      Reflect.deleteProperty(holder, key);
+    }
+  }
 }
 
 interface ByteRange {

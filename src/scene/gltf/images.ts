@@ -88,6 +88,7 @@ function readHeader(bytes: Uint8Array, where: string): { mimeType: string; width
 }
 
 function undecodable(where: string, cause: unknown): SteadylightError {
+  if (cause instanceof SteadylightError) return cause;
   const message = `Cannot decode ${where} (${messageOf(cause)}). Save it again as PNG, JPEG, WebP, AVIF or KTX2.`;
   return new SteadylightError('bad-texture', message, { cause });
 }

@@ -78,7 +78,9 @@ export function checkNodeCount(count: number, what: string): void {
 function sceneRoots({ scenes = [], scene = 0 }: GLTF.IGLTF, choice: number | string | undefined): number[] | undefined {
   if (scenes.length === 0 && choice === undefined) return undefined;
   const names = scenes.map(({ name = '' }) => ({ name }));
-  return scenes[chooseIndex('scene', names, choice ?? scene)].nodes ?? [];
+  const chosen = scenes[choice === undefined ? scene : chooseIndex('scene', names, choice)];
+  if (!chosen) throw badScene(`The default scene is ${scene}, but there are ${scenes.length}`);
+  return chosen.nodes ?? [];
 }
 
 function readTransform(definition: GLTF.INode, where: string, warnings: Set<string>): Transform {

@@ -4,7 +4,7 @@ import type { Primitive } from '../scene.ts';
 import { allFinite, floatsOf } from './accessor.ts';
 import { badScene } from './source.ts';
 import { transformedUvs, withTangents } from './tangents.ts';
-import { dropUnusedVertices, hasZeroVector, withFlatNormals, withUsableNormals } from './vertices.ts';
+import { dropUnusedVertices, gatherVertices, hasZeroVector, withFlatNormals, withUsableNormals } from './vertices.ts';
 
 const { TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN } = GltfPrimitive.Mode;
 
@@ -19,9 +19,11 @@ export interface PrimitiveUse {
   readonly warnings: Set<string>;
 }
 
-export function hasTriangles(source: GltfPrimitive): boolean {
-  const corners = (source.getIndices() ?? source.getAttribute('POSITION'))?.getCount() ?? 0;
-  return !isPointsOrLines(source) && source.getAttribute('POSITION') !== null && corners >= 3;
+export function countTriangles(source: GltfPrimitive): number {
+  const positions = source.getAttribute('POSITION');
+  if (!positions || isPointsOrLines(source)) return 0;
+  const count = (source.getIndices() ?? positions).getCount();
+  return source.getMode() === TRIANGLES ? Math.floor(count / 3) : Math.max(count - 2, 0);
 }
 
 export function isPointsOrLines(source: GltfPrimitive): boolean {
@@ -29,11 +31,7 @@ export function isPointsOrLines(source: GltfPrimitive): boolean {
 }
 
 export async function convertPrimitive(source: GltfPrimitive, use: PrimitiveUse): Promise<Primitive> {
-  const primitive = withUsableNormals(dropUnusedVertices(readPrimitive(source, use)));
-  for (const { positions } of [primitive, ...primitive.morphTargets]) {
-    if (positions && !allFinite(positions)) throw badScene(`A position in ${use.where} is NaN or infinite`);
-  }
-
+  const primitive = withUsableNormals(readPrimitive(source, use));
   const material = use.materials.find((m) => m.textures.normal || m.textures.clearcoatNormal || m.anisotropy > 0);
   if (!material || (primitive.tangents && !hasZeroVector(primitive.tangents, 4))) return primitive;
   // A normal map needs normals to bend. Stored flat normals would not follow a morph, so those faces stay plain.
@@ -54,17 +52,19 @@ function readPrimitive(
   source: GltfPrimitive,
   { where, texCoords, morphTargetCount, warnings }: PrimitiveUse,
 ): Primitive {
-  const vertexCount = source.getAttribute('POSITION')?.getCount() ?? 0;
+  const storedCount = source.getAttribute('POSITION')?.getCount() ?? 0;
+  const { indices, sources } = dropUnusedVertices(triangleIndices(source, storedCount, where), storedCount);
+  const vertexCount = sources?.length ?? storedCount;
   const read: AttributeReader = (semantic, size, from = source) => {
     const accessor = from.getAttribute(semantic);
     if (!accessor) return undefined;
-    const values = floatsOf(accessor);
-    if (values.length !== size * vertexCount) {
-      throw badScene(
-        `${semantic} in ${where} has ${values.length} numbers, not ${size} for each of ${vertexCount} vertices`,
-      );
+    const stored = floatsOf(accessor);
+    if (stored.length !== size * storedCount) {
+      throw badScene(`${semantic} in ${where} has ${stored.length} numbers, not ${size * storedCount}`);
     }
-    if (semantic === 'POSITION' || allFinite(values)) return values;
+    const values = sources ? gatherVertices(stored, size, sources) : stored;
+    if (allFinite(values)) return values;
+    if (semantic === 'POSITION') throw badScene(`A position in ${where} is NaN or infinite`);
     warnings.add(`${semantic} in ${where} has NaN or infinite values, which were replaced.`);
     return values.map((value) => (Number.isFinite(value) ? value : 0));
   };
@@ -78,7 +78,7 @@ function readPrimitive(
     warnings.add('Morphing of UVs and vertex colours is not supported and was ignored.');
   }
   return {
-    indices: triangleIndices(source, vertexCount, where),
+    indices,
     positions: read('POSITION', 3) as Float32Array,
     normals,
     tangents,
@@ -105,10 +105,10 @@ function triangleIndices(source: GltfPrimitive, vertexCount: number, where: stri
     if (order[i] >= vertexCount)
       throw badScene(`An index in ${where} is ${order[i]}, but there are ${vertexCount} vertices`);
   }
-  if (source.getMode() === TRIANGLES) return order.subarray(0, order.length - (order.length % 3));
+  if (source.getMode() === TRIANGLES) return order.subarray(0, 3 * countTriangles(source));
 
   const isFan = source.getMode() === TRIANGLE_FAN;
-  const indices = new Uint32Array(3 * (order.length - 2));
+  const indices = new Uint32Array(3 * countTriangles(source));
   for (let i = 0; i < order.length - 2; i++) {
     indices[3 * i] = order[isFan ? i + 1 : i];
     indices[3 * i + 1] = order[isFan ? i + 2 : i + 1 + (i % 2)];

@@ -1,17 +1,25 @@
 import { vec3d } from 'wgpu-matrix';
 import type { Primitive } from '../scene.ts';
 
+type VertexValues = Float32Array | Uint16Array;
+
+export function gatherVertices<Values extends VertexValues>(
+  values: Values,
+  size: number,
+  sources: Uint32Array,
+): Values {
+  const copy = new (values.constructor as new (length: number) => Values)(size * sources.length);
+  for (let vertex = 0; vertex < sources.length; vertex++) {
+    for (let i = 0; i < size; i++) copy[size * vertex + i] = values[size * sources[vertex] + i];
+  }
+  return copy;
+}
+
 /** The primitive with new `indices`, whose vertex i is a copy of the old vertex `sources[i]`. */
 export function remapVertices(primitive: Primitive, indices: Uint32Array, sources: Uint32Array): Primitive {
   const vertexCount = primitive.positions.length / 3;
-  const gather = <Values extends Float32Array | Uint16Array>(values: Values): Values => {
-    const size = values.length / vertexCount;
-    const copy = new (values.constructor as new (length: number) => Values)(size * sources.length);
-    for (let vertex = 0; vertex < sources.length; vertex++) {
-      for (let i = 0; i < size; i++) copy[size * vertex + i] = values[size * sources[vertex] + i];
-    }
-    return copy;
-  };
+  const gather = <Values extends VertexValues>(values: Values): Values =>
+    gatherVertices(values, values.length / vertexCount, sources);
   const { positions, normals, tangents, uvSets, colors, skinning, morphTargets } = primitive;
   return {
     indices,
@@ -29,10 +37,14 @@ export function remapVertices(primitive: Primitive, indices: Uint32Array, source
   };
 }
 
-/** Some exporters point every primitive at one long vertex list, which would otherwise be uploaded for each. */
-export function dropUnusedVertices(primitive: Primitive): Primitive {
-  const { indices } = primitive;
-  const vertexCount = primitive.positions.length / 3;
+/**
+ * Renumbers the vertices if some are unused, and then gives the old number of each in `sources`. Some exporters point
+ * every primitive at one long vertex list, which would otherwise be converted and uploaded for each.
+ */
+export function dropUnusedVertices(
+  indices: Uint32Array,
+  vertexCount: number,
+): { indices: Uint32Array; sources?: Uint32Array } {
   // Counted from 1, so that 0 means unused.
   const renumbered = new Uint32Array(vertexCount);
   const sources = new Uint32Array(Math.min(vertexCount, indices.length));
@@ -42,9 +54,8 @@ export function dropUnusedVertices(primitive: Primitive): Primitive {
     sources[used++] = indices[i];
     renumbered[indices[i]] = used;
   }
-  if (used === vertexCount) return primitive;
-  const newIndices = indices.map((index) => renumbered[index] - 1);
-  return remapVertices(primitive, newIndices, sources.subarray(0, used));
+  if (used === vertexCount) return { indices };
+  return { indices: indices.map((index) => renumbered[index] - 1), sources: sources.subarray(0, used) };
 }
 
 /** Gives each corner a vertex of its own, with its face's normal. */
