@@ -22,8 +22,11 @@ export function addCompareCommand(program: Command): void {
     .option('--no-flip', 'leave out flip, which takes most of the time')
     .option('--json', 'print one JSON object')
     .action(async (test: string, reference: string, { json, exposure, ...flags }: CompareFlags) => {
-      const onFrame = (done: number, count: number): void => showProgress(`Frame ${done} of ${count}`);
-      const comparison = await compareFiles(test, reference, { ...flags, exposureEv: exposure, onFrame });
+      const comparison = await compareFiles(test, reference, {
+        ...flags,
+        exposureEv: exposure,
+        onProgress: showProgress,
+      });
       if (comparison.frames.some(({ psnr, tpsnr }, i) => psnr === null || (i > 0 && tpsnr === null))) {
         say("Some scores are missing: the references' noise swamps the error. Give them more samples.");
       }

@@ -12,14 +12,11 @@ export function say(message: string): void {
   process.stderr.write(`${CLEAR_LINE}${message.replace(/[^\P{Cc}\n]/gu, '?')}\n`);
 }
 
-export function showProgress(step: string): void {
+export function showProgress({ step, fraction }: { readonly step: string; readonly fraction: number }): void {
   if (performance.now() - progressShownAt < PROGRESS_INTERVAL_MS) return;
   progressShownAt = performance.now();
-  process.stderr.write(terminal ? `${CLEAR_LINE}${step}` : `${step}\n`);
-}
-
-export function showTaskProgress({ step, fraction }: { readonly step: string; readonly fraction: number }): void {
-  showProgress(`${step} (${Math.floor(100 * fraction)}%)`);
+  const line = `${step} (${Math.floor(100 * fraction)}%)`;
+  process.stderr.write(terminal ? `${CLEAR_LINE}${line}` : `${line}\n`);
 }
 
 /** A command's result, on stdout. */

@@ -4,7 +4,7 @@ import { formatSize } from '../image/image.ts';
 import type { RenderJob, RenderSummary } from '../node/render-job.ts';
 import { BACKGROUNDS, DEFAULT_SETTINGS, METHODS, type RenderSettings, SAMPLINGS, TIERS } from '../pipeline/settings.ts';
 import type { Vector3 } from '../scene/scene.ts';
-import { printResult, say, showTaskProgress } from './messages.ts';
+import { printResult, say, showProgress } from './messages.ts';
 import { integerFrom, numberFrom, parseNumber, parsePoint, parseSize } from './parse.ts';
 
 type SettingFlags = Omit<RenderSettings, 'model' | 'debug' | 'frameBudgetMs'>;
@@ -112,7 +112,7 @@ function jobOf(source: string, flags: RenderFlags): RenderJob {
       apertureRadius: flags.aperture,
       focusDistance: flags.focus,
     },
-    onProgress: showTaskProgress,
+    onProgress: showProgress,
     onWarning: (message) => say(`steadylight: warning: ${message}`),
   };
 }

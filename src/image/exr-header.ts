@@ -1,11 +1,11 @@
 import type { Size } from './image.ts';
 
-export interface ExrWindow extends Size {
+interface ExrWindow extends Size {
   readonly x: number;
   readonly y: number;
 }
 
-export interface ExrChannel {
+interface ExrChannel {
   readonly name: string;
   readonly type: 'uint' | 'half' | 'float';
   readonly subsampled: boolean;
@@ -14,6 +14,9 @@ export interface ExrChannel {
 /** Of the file's first part. */
 export interface ExrHeader {
   readonly channels: readonly ExrChannel[];
+  /** The format's own code: 0 for none. */
+  readonly compression: number;
+  readonly tiled: boolean;
   /** The pixels that are stored. */
   readonly dataWindow: ExrWindow;
   /** The picture's frame, which they may underfill or overflow. */
@@ -42,12 +45,15 @@ export function readExrHeader(bytes: Uint8Array): ExrHeader {
 
   const channels: ExrChannel[] = [];
   const windows = new Map<string, ExrWindow>();
+  let compression = 0;
   for (let attribute = text(); attribute; attribute = text()) {
     const type = text();
     const end = (int() >>> 0) + offset;
     if (type === 'box2i') {
       const [x, y, lastX, lastY] = [int(), int(), int(), int()];
       windows.set(attribute, { x, y, width: lastX - x + 1, height: lastY - y + 1 });
+    } else if (attribute === 'compression') {
+      compression = bytes[offset];
     } else if (attribute === 'channels') {
       for (let name = text(); name; name = text()) {
         const [typeCode, , xSampling, ySampling] = [int(), int(), int(), int()];
@@ -59,8 +65,9 @@ export function readExrHeader(bytes: Uint8Array): ExrHeader {
   const [dataWindow, displayWindow] = [windows.get('dataWindow'), windows.get('displayWindow')];
   if (!dataWindow || !displayWindow) throw new Error('its header gives no size');
   const flags = view.getUint32(4, true);
-  if (!(flags & DEEP_OR_MULTIPART)) checkChunks(view, offset, flags & TILED ? 16 : 4);
-  return { channels, dataWindow, displayWindow };
+  const tiled = (flags & TILED) !== 0;
+  if (!(flags & DEEP_OR_MULTIPART)) checkChunks(view, offset, tiled ? 16 : 4);
+  return { channels, compression, tiled, dataWindow, displayWindow };
 }
 
 /** Some decompressors make up pixels when their input runs out, so every chunk must be seen to lie in the file. */

@@ -1,9 +1,11 @@
 import { messageOf, SteadylightError } from '../error.ts';
-import { type ExrChannel, type ExrHeader, readExrHeader } from './exr-header.ts';
+import { type ExrHeader, readExrHeader } from './exr-header.ts';
 import type { FloatImage } from './image.ts';
 import { checkImageSize, damagedImage } from './limits.ts';
 
 const THREE_FLOAT_TYPE = 1015;
+const DWAA = 8;
+const DWAB = 9;
 
 /** Reads the display window of the first part's R, G, B and A, or Y. Where no pixel is stored, it is clear. */
 export async function decodeExr(bytes: Uint8Array, name: string): Promise<FloatImage> {
@@ -12,18 +14,19 @@ export async function decodeExr(bytes: Uint8Array, name: string): Promise<FloatI
     const header = readExrHeader(bytes);
     checkImageSize(header.dataWindow, name);
     checkImageSize(header.displayWindow, name);
-    checkChannels(header.channels, name);
+    checkLayout(header, name);
     const { data } = new EXRLoader().setDataType(THREE_FLOAT_TYPE).parse(new Uint8Array(bytes).buffer);
     return frameInDisplayWindow(data, header);
   } catch (error) {
     if (error instanceof SteadylightError) throw error;
-    const reason = messageOf(error).replace(/^THREE\.EXRLoader: |\.$/g, '');
-    throw reason.includes('unsupported') ? unsupported(name, 'a compression or layout') : damagedImage(name, reason);
+    throw damagedImage(name, messageOf(error).replace(/^THREE\.EXRLoader: |\.$/g, ''), error);
   }
 }
 
 /** The decoder would misread these layouts rather than refuse them. */
-function checkChannels(channels: readonly ExrChannel[], name: string): void {
+function checkLayout({ channels, compression, tiled }: ExrHeader, name: string): void {
+  if (compression > DWAB) throw unsupported(name, 'a newer compression (JPEG 2000 or Zstandard)');
+  if (compression >= DWAA && tiled) throw unsupported(name, 'tiles with DWA compression');
   const names = channels.map((channel) => channel.name);
   if (!['R', 'G', 'B'].every((wanted) => names.includes(wanted)) && !names.includes('Y')) {
     const found = `${name} has the channels ${names.join(', ')}`;
@@ -38,7 +41,7 @@ function checkChannels(channels: readonly ExrChannel[], name: string): void {
 
 function unsupported(name: string, what: string): SteadylightError {
   const remedy = 'Save it as half or float RGB(A) with ZIP or PIZ compression.';
-  return new SteadylightError('unsupported', `${name} uses ${what} that Steadylight cannot read. ${remedy}`);
+  return new SteadylightError('unsupported', `${name} uses ${what}, which Steadylight cannot read. ${remedy}`);
 }
 
 function frameInDisplayWindow(bottomUp: Float32Array, { dataWindow: from, displayWindow: to }: ExrHeader): FloatImage {

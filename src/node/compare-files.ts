@@ -1,13 +1,14 @@
 import { SteadylightError } from '../error.ts';
 import type { NamedImage } from '../metrics/scored-image.ts';
 import { Scorer, type ScorerOptions, type Scores } from '../metrics/scorer.ts';
+import type { TaskOptions } from '../scene/scene.ts';
 import { isPngPath, readImageFile, readPngFile } from './image-file.ts';
 import { framePath, isSequence, listFrames } from './sequence.ts';
 
 export interface CompareOptions extends Partial<ScorerOptions> {
   /** Another render of the reference with independent samples. It cancels the references' own noise. */
   readonly secondReference?: string;
-  readonly onFrame?: (done: number, count: number) => void;
+  readonly onProgress?: TaskOptions['onProgress'];
 }
 
 /** Means over the frames, and each frame's own scores. */
@@ -17,7 +18,7 @@ export interface Comparison extends Scores {
 
 /** Scores two image files, or two `#` sequences with the same frame numbers, reading one frame at a time. */
 export async function compareFiles(test: string, reference: string, options: CompareOptions = {}): Promise<Comparison> {
-  const { secondReference, onFrame, ...scorerOptions } = options;
+  const { secondReference, onProgress, ...scorerOptions } = options;
   const scorer = new Scorer(scorerOptions);
   const patterns = secondReference === undefined ? [test, reference] : [test, reference, secondReference];
   const numbers = await commonFrames(patterns);
@@ -25,7 +26,7 @@ export async function compareFiles(test: string, reference: string, options: Com
   for (const frame of numbers) {
     const [x, a, b] = await Promise.all(patterns.map((pattern) => readFrame(pattern, frame)));
     frames.push({ frame, ...scorer.add(x, a, b) });
-    onFrame?.(frames.length, numbers.length);
+    onProgress?.({ step: `Frame ${frames.length} of ${numbers.length}`, fraction: frames.length / numbers.length });
   }
   return { ...scorer.totals, frames };
 }

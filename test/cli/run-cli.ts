@@ -3,13 +3,15 @@ import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+/** Whether any is printed depends on the machine's speed. */
+const PROGRESS = /^.* \(\d+%\)\n/gm;
 
 /** Runs the built command line in `cwd`. `line` is split at spaces. */
 export function runCli(cwd, line, { env = {}, cli = CLI } = {}) {
   return new Promise((resolve) => {
     const options = { cwd, env: { ...process.env, ...env } };
     execFile(process.execPath, [cli, ...line.split(' ')], options, (error, stdout, stderr) =>
-      resolve({ status: error ? error.code : 0, stdout, stderr }),
+      resolve({ status: error ? error.code : 0, stdout, stderr: stderr.replace(PROGRESS, '') }),
     );
   });
 }

@@ -65,11 +65,13 @@ describe('OpenEXR', () => {
     expect(reds(image)).toEqual([0, 0, 0, signed.data[4], signed.data[8], 0]);
   });
 
-  test('names the channels of a file without colour, and refuses mixed precision', async () => {
+  test('names the channels of a file without colour, and refuses what it would misread', async () => {
     const bytes = Buffer.from(encodeExr(signed));
     const red = bytes.indexOf('R\0\x02');
     await expect(decodeImage(bytes.with(red, 90), 'a.exr')).rejects.toThrow('a.exr has the channels A, B, G, Z');
     await expect(decodeImage(bytes.with(red + 2, 1), 'a.exr')).rejects.toThrow('mix of half and float');
+    const compression = bytes.lastIndexOf('compression\0') + 16;
+    await expect(decodeImage(bytes.with(compression, 10), 'a.exr')).rejects.toThrow('newer compression');
   });
 });
 
