@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { loadModel } from '../../src/model/load-model.ts';
+import { parseModel } from '../../src/model/model.ts';
+import { loadModelFolder } from '../../src/node/model-folder.ts';
+import { conv, onnxFile } from '../support/onnx.ts';
+import { temporaryFolder } from '../support/temporary-folder.ts';
+
+const sampler = (inputs, outputs, name = 'logits') =>
+  onnxFile([conv('x', name, [inputs, outputs, 1])], { shape: [1, inputs, 'h', 'w'], outputs: [name] });
+
+const FILES = {
+  'model.json': Buffer.from('\uFEFF{ "formatVersion": 1, "featureVersion": 1, "steps": 7 }'),
+  'sampler.onnx': sampler(16, 1),
+  'denoiser.onnx': onnxFile(
+    [conv('x', 'full', [24, 55, 1]), conv('x', 'half', [24, 26, 2]), conv('half', 'quarter', [26, 26, 2])],
+    { shape: [1, 24, 'h', 'w'], outputs: ['full', 'half', 'quarter'] },
+  ),
+};
+
+test.each([
+  ['formatVersion 2, and this release reads formatVersion 1', 'model.json', '{"formatVersion":2}'],
+  ['featureVersion 3, and this release reads featureVersion 1', 'model.json', '{"formatVersion":1,"featureVersion":3}'],
+  ['formatVersion missing', 'model.json', 'null'],
+  ['model.json of model "mine" is not JSON', 'model.json', '<!doctype html>'],
+  ['denoiser.onnx of model "mine" is truncated or not ONNX', 'denoiser.onnx', '<!doctype html>'],
+  ['an input of 12 channels at 1/1 size, and needs 16', 'sampler.onnx', sampler(12, 1)],
+  ['an output "logits" of 2 channels', 'sampler.onnx', sampler(16, 2)],
+  ['no output "logits"', 'sampler.onnx', sampler(16, 1, 'scores')],
+])('refuses with "%s"', async (message, file, content) => {
+  const files = { ...FILES, [file]: Buffer.from(content) };
+  await expect(parseModel('mine', async (name) => files[name])).rejects.toThrow(message);
+});
+
+test('reads a folder, and names a file that is missing', async () => {
+  const folder = temporaryFolder();
+  await expect(loadModelFolder(folder)).rejects.toThrow(join(folder, 'model.json'));
+  for (const [name, bytes] of Object.entries(FILES)) writeFileSync(join(folder, name), bytes);
+  expect((await loadModelFolder(folder)).card.steps).toBe(7);
+});
+
+test('fetches a folder, names a file that is missing, and can be aborted', async () => {
+  const server = createServer((request, response) => {
+    const bytes = FILES[/^\/mine\/([^?]+)(\?v=1)?$/.exec(request.url)?.[1]];
+    response.writeHead(bytes ? 200 : 404).end(bytes);
+  });
+  onTestFinished(() => server.close());
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const origin = `http://127.0.0.1:${server.address().port}`;
+  for (const path of ['mine', 'mine/', 'mine?v=1']) expect((await loadModel(`${origin}/${path}`)).card.steps).toBe(7);
+  await expect(loadModel(`${origin}/other`)).rejects.toThrow('/other/model.json: HTTP status 404');
+  await expect(loadModel(`${origin}/mine`, { signal: AbortSignal.abort() })).rejects.toHaveProperty(
+    'name',
+    'AbortError',
+  );
+});
+
+test("a preset fetches the package's own files, and no other preset's", async () => {
+  const fetch = vi.spyOn(globalThis, 'fetch');
+  onTestFinished(() => fetch.mockRestore());
+  fetch.mockImplementation(async (url) => new Response(FILES[url.pathname.split('/').at(-1)]));
+  await loadModel('small');
+  const folder = new URL('../../models/small/', import.meta.url);
+  expect(fetch.mock.calls.map(([url]) => url.href)).toEqual(Object.keys(FILES).map((name) => folder + name));
+});
