@@ -4,11 +4,16 @@ export { type DeviceOptions, requestDevice, type Tier } from './gpu/device.ts';
 export type { StageTimes } from './gpu/timer.ts';
 export { decodeImage } from './image/decode.ts';
 export type { ByteImage, FloatImage, Size } from './image/image.ts';
+export { Scorer, type ScorerOptions, type Scores } from './metrics/scorer.ts';
 export { loadModel } from './model/load-model.ts';
 export { MODEL_PRESETS, type Model } from './model/model.ts';
 export { type FrameReport, Renderer, type RendererOptions, type RenderRequest } from './pipeline/renderer.ts';
 export { DEFAULT_SETTINGS, METHODS, type Method, type RenderSettings } from './pipeline/settings.ts';
-export { TemporalAntialiaser } from './reconstruct/taa/standalone-taa.ts';
+export {
+  type AntialiaserFrame,
+  type AntialiaserOptions,
+  TemporalAntialiaser,
+} from './reconstruct/taa/standalone-taa.ts';
 export { BUILTIN_SCENES } from './scene/builtin/index.ts';
 export { defaultViewpoint, lookAt, orbit, sceneCamera, type Viewpoint } from './scene/camera.ts';
 export { loadScene } from './scene/load-scene.ts';

@@ -22,5 +22,7 @@ export function decodeTexels(format: GPUTextureFormat, texels: Uint8Array): Floa
   if (bytes === 4 && kind === 'uint') return new Float32Array(new Uint32Array(buffer, byteOffset, length));
   if (bytes === 4) return new Float32Array(buffer, byteOffset, length);
   const view = new DataView(buffer, byteOffset);
-  return new Float32Array(length).map((_, i) => getFloat16(view, 2 * i, true));
+  const values = new Float32Array(length);
+  for (let i = 0; i < length; i++) values[i] = getFloat16(view, 2 * i, true);
+  return values;
 }

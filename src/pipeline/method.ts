@@ -40,7 +40,7 @@ function createReconstructor(context: StageContext, settings: RenderSettings): P
         debug,
       });
     case 'svgf':
-      return Svgf.create(context, { debug, colorCorrection, antialias: !upscales(settings) });
+      return Svgf.create(context, { debug, taa: { colorCorrection }, antialias: !upscales(settings) });
     case 'taa':
       return Taa.create(context, { debug, colorCorrection });
     case 'accumulate':

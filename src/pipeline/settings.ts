@@ -3,10 +3,12 @@ import { bestTier, type Tier } from '../gpu/device.ts';
 import type { Size } from '../image/image.ts';
 import type { Model } from '../model/model.ts';
 import { checkChoice, checkInteger, checkRange, withDefaults } from '../options.ts';
+import { BACKGROUNDS, MAX_BOUNCES } from '../tracer/tracer-view.ts';
+
+export { BACKGROUNDS, MAX_BOUNCES };
 
 export const METHODS = ['neural', 'svgf', 'taa', 'accumulate'] as const;
 export const SAMPLINGS = ['adaptive', 'uniform'] as const;
-export const BACKGROUNDS = ['environment', 'transparent'] as const;
 export const TIERS = ['auto', 'f32', 'f16'] as const;
 export type Method = (typeof METHODS)[number];
 
@@ -57,7 +59,6 @@ export const DEFAULT_SETTINGS: RenderSettings = {
 
 export const MAX_SIDE = 8192;
 export const MAX_SPP = 4096;
-export const MAX_BOUNCES = 64;
 
 /** Checks each value on its own. It needs no device or model, so that a command can refuse before its slow work. */
 export function checkSettings(given: Partial<RenderSettings>, base = DEFAULT_SETTINGS): RenderSettings {

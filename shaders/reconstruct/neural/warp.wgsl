@@ -1,3 +1,4 @@
+#include "../../common/catmull-rom.wgsl"
 #include "guides.wgsl"
 
 @group(0) @binding(30) var previousColor: texture_2d<f32>;
@@ -9,11 +10,6 @@ struct Warped {
   state: vec4f,
   // Whether there is history; how well its depth matches, 0 to 1; its samples; how much the albedo has changed.
   cues: vec4f,
-}
-
-fn catmullRomWeights(t: f32) -> vec4f {
-  let u = 1.0 - t;
-  return vec4f(-0.5 * t * u * u, 1.0 + t * t * (1.5 * t - 2.5), 1.0 + u * u * (1.5 * u - 2.5), -0.5 * u * t * t);
 }
 
 fn previousTexel(texel: vec2i) -> vec2i {

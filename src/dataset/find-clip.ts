@@ -1,0 +1,51 @@
+import { SteadylightError } from '../error.ts';
+import type { Dice } from '../scene/builtin/dice.ts';
+import { type PoseOptions, poseScene } from '../scene/pose.ts';
+import type { Environment, Scene } from '../scene/scene.ts';
+import type { Tracer } from '../tracer/tracer.ts';
+import { randomCameraMove } from './camera-move.ts';
+import type { ClipRenderer, ClipScript } from './clip-renderer.ts';
+
+export interface Location {
+  readonly tracer: Tracer;
+  readonly renderer: ClipRenderer;
+  readonly environments: readonly Environment[];
+  readonly side: number;
+}
+
+const MAX_ATTEMPTS = 500;
+const MIN_LIT_SHARE = 0.05;
+/** Views with less detail than this are kept only now and then: a bare wall teaches little. */
+const PLAIN_DETAIL = 0.006;
+const PLAIN_CHANCE = 0.15;
+
+/** Tries random views, times and skies until one is worth rendering, and leaves the tracer lit for it. */
+export async function findClip(location: Location, dice: Dice): Promise<{ script: ClipScript; exposure: number }> {
+  const { tracer, renderer, environments, side } = location;
+  const { scene } = tracer;
+  for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    const { animation, time } = randomMoment(scene, dice);
+    const move = randomCameraMove(scene, poseScene(scene, { animation, time }), side, dice);
+    if (!move) continue;
+    const frameSeconds = dice.chance(move.isStill ? 0.5 : 0.2) ? 0 : 1 / dice.logBetween(30, 240);
+    const script: ClipScript = {
+      seed: dice.integer(0, 2 ** 31),
+      at: (frame) => ({
+        camera: move.at(frame),
+        pose: poseScene(scene, { animation, time: time + frame * frameSeconds }),
+      }),
+    };
+    const environment = dice.pick(environments);
+    tracer.setEnvironment(scene.environment ?? { ...environment, rotation: dice.between(0, 2 * Math.PI) });
+    const { exposure, litShare, detail } = await renderer.probe(script);
+    if (litShare >= MIN_LIT_SHARE && (detail >= PLAIN_DETAIL || dice.chance(PLAIN_CHANCE))) return { script, exposure };
+  }
+  const message = `Nothing lit was seen in ${MAX_ATTEMPTS} views of ${scene.name}. Give it a camera, lights or an environment.`;
+  throw new SteadylightError('bad-scene', message);
+}
+
+function randomMoment({ animations }: Scene, dice: Dice): PoseOptions & { time: number } {
+  if (animations.length === 0) return { time: 0 };
+  const animation = dice.integer(0, animations.length - 1);
+  return { animation, time: dice.between(0, 0.8 * animations[animation].duration) };
+}

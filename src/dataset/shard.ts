@@ -1,0 +1,28 @@
+import { writeFileAtomically } from '../node/atomic-file.ts';
+
+const FORMAT_VERSION = '1';
+
+export interface ClipTensor {
+  readonly dtype: 'F16' | 'F32';
+  readonly shape: readonly number[];
+  readonly bytes: Uint8Array;
+}
+
+export type Clip = Readonly<Record<string, ClipTensor>>;
+
+/** Writes clips as a safetensors file, each tensor stacked along a new first axis. */
+export async function writeShard(path: string, scene: string, clips: readonly Clip[]): Promise<void> {
+  const header: Record<string, unknown> = { __metadata__: { formatVersion: FORMAT_VERSION, scene } };
+  const parts: Uint8Array[] = [];
+  let offset = 0;
+  for (const [name, { dtype, shape, bytes }] of Object.entries(clips[0])) {
+    const end = offset + clips.length * bytes.length;
+    header[name] = { dtype, shape: [clips.length, ...shape], data_offsets: [offset, end] };
+    parts.push(...clips.map((clip) => clip[name].bytes));
+    offset = end;
+  }
+  const json = Buffer.from(JSON.stringify(header));
+  const padding = Buffer.alloc(-json.length & 7, ' ');
+  const length = new Uint8Array(BigUint64Array.of(BigInt(json.length + padding.length)).buffer);
+  await writeFileAtomically(path, [length, json, padding, ...parts]);
+}

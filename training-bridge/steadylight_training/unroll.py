@@ -1,0 +1,61 @@
+"""Runs the loop over a batch of clips, and scores its last frames."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from .batches import Batch
+from .budget import CAP, LAYER_COUNTS
+from .guides import Guides
+from .losses import clip_losses
+from .recurrent import Loop
+from .warp import Memory, empty_memory
+
+FRAMES_WITH_GRADIENTS = 3
+
+
+def unroll(loop: Loop, batch: Batch, sampler_weight: Tensor | None) -> dict[str, Tensor]:
+    """`sampler_weight` fades from random smooth sample maps, at 0, to the sampler's. None gives uniform maps."""
+    frames = len(batch.layers)
+    first_scored = frames - len(batch.reference)
+    exposure = batch.exposure[:, None, None, None]
+    references = batch.reference * exposure
+    memory = empty_memory(_guides(batch, 0))
+    outputs = []
+    for frame in range(frames):
+        needs_gradients = frame >= frames - FRAMES_WITH_GRADIENTS
+        if needs_gradients and not memory.color.requires_grad:
+            # So that all these frames share their compiled functions.
+            memory = Memory(memory.color.requires_grad_(), memory.state.requires_grad_(), memory.past)
+        with torch.set_grad_enabled(needs_gradients):
+            prepared = loop.prepare(memory, _guides(batch, frame), batch.has_history[frame])
+            logits = torch.zeros_like(memory.past[..., :1])
+            if sampler_weight is not None:
+                logits = torch.lerp(_smooth_noise(logits), loop.logits(prepared, batch.spp), sampler_weight)
+                logits = logits * batch.adapts[:, None, None, None]
+            expected = loop.expected_counts(logits, batch.spp)
+            if frame >= first_scored:
+                reference = batch.reference[frame - first_scored].float()
+            else:
+                reference = _mean_of_layers(batch.layers[frame]) if needs_gradients else memory.color
+            radiance, counts = loop.trace(expected, batch.layers[frame], reference, torch.rand_like(expected))
+            memory = loop.reconstruct(prepared, radiance * exposure, counts)
+            outputs.append(memory.color)
+    losses = clip_losses(torch.stack(outputs[first_scored:]), references, batch.has_history[first_scored:])
+    return losses | {"count_spread": (expected.std((1, 2, 3)) / batch.spp).mean()}
+
+
+def _guides(batch: Batch, frame: int) -> Guides:
+    return Guides(batch.albedo[frame].float(), batch.normal[frame].float(), batch.motion[frame])
+
+
+def _mean_of_layers(layers: Tensor) -> Tensor:
+    """A noisy reference. It serves the sampler, whose gradient is linear in it."""
+    weights = 2 ** torch.arange(len(LAYER_COUNTS), device=layers.device) / CAP
+    return (layers * weights[:, None]).sum(-2)
+
+
+def _smooth_noise(like: Tensor) -> Tensor:
+    count, height, width, _ = like.shape
+    coarse = torch.randn(count, 1, height // 8, width // 8, device=like.device)
+    return F.interpolate(coarse, (height, width), mode="bilinear").reshape(like.shape)
