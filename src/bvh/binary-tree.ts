@@ -8,6 +8,9 @@ export class BinaryTree {
   readonly boxes: Boxes;
   /** Two for each node. */
   readonly children: Uint32Array;
+  readonly parents: Uint32Array;
+  /** Levels below each node: 0 for a leaf. */
+  readonly heights: Uint8Array;
   nodeCount: number;
 
   constructor(leafCount: number) {
@@ -15,6 +18,8 @@ export class BinaryTree {
     this.nodeCount = leafCount;
     this.boxes = new Float32Array(12 * leafCount);
     this.children = new Uint32Array(4 * leafCount);
+    this.parents = new Uint32Array(2 * leafCount);
+    this.heights = new Uint8Array(2 * leafCount);
   }
 
   /** Joins `nodes` under a root that is at most `maxHeight` levels above them, which must be enough to hold them. */
@@ -25,6 +30,7 @@ export class BinaryTree {
     const pending = [root, 0, nodes.length, maxHeight];
     const link = (at: number, start: number, end: number, height: number): void => {
       this.children[at] = end - start === 1 ? nodes[start] : this.nodeCount++;
+      this.parents[this.children[at]] = at >>> 1;
       if (end - start > 1) pending.push(this.children[at], start, end, height);
     };
     for (let effort = 0; pending.length > 0; ) {
@@ -45,20 +51,22 @@ export class BinaryTree {
   }
 
   fit(node: number): void {
-    copyBox(this.boxes, node, this.boxes, this.children[2 * node]);
-    addBox(this.boxes, node, this.boxes, this.children[2 * node + 1]);
+    const left = this.children[2 * node];
+    const right = this.children[2 * node + 1];
+    copyBox(this.boxes, node, this.boxes, left);
+    addBox(this.boxes, node, this.boxes, right);
+    this.heights[node] = 1 + Math.max(this.heights[left], this.heights[right]);
   }
 
   /** The inner nodes under `root`, parents before their children. */
-  innerNodes(root: number): Uint32Array {
-    const order = new Uint32Array(this.nodeCount - this.leafCount);
-    let count = 0;
+  innerNodes(root: number): number[] {
+    const order: number[] = [];
     for (const pending = [root]; pending.length > 0; ) {
       const node = pending.pop() as number;
       if (node < this.leafCount) continue;
-      order[count++] = node;
+      order.push(node);
       pending.push(this.children[2 * node + 1], this.children[2 * node]);
     }
-    return order.subarray(0, count);
+    return order;
   }
 }

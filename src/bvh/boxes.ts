@@ -39,3 +39,13 @@ export function boxArea(boxes: Boxes, box: number): number {
 export function boxMiddle(boxes: Boxes, box: number, axis: number): number {
   return boxes[6 * box + axis] + boxes[6 * box + axis + 3];
 }
+
+/** `boxArea` of the box around two others. */
+export function unionArea(boxes: Boxes, first: number, second: number): number {
+  const a = 6 * first;
+  const b = 6 * second;
+  const x = Math.max(boxes[a + 3], boxes[b + 3]) - Math.min(boxes[a], boxes[b]);
+  const y = Math.max(boxes[a + 4], boxes[b + 4]) - Math.min(boxes[a + 1], boxes[b + 1]);
+  const z = Math.max(boxes[a + 5], boxes[b + 5]) - Math.min(boxes[a + 2], boxes[b + 2]);
+  return x * y + (x + y) * z;
+}

@@ -1,5 +1,6 @@
 import { BinaryTree } from './binary-tree.ts';
 import type { Boxes } from './boxes.ts';
+import { reinsertLargestNodes } from './reinsertion.ts';
 import { partOfWork, type Work } from './slices.ts';
 import { MAX_BINARY_HEIGHT, type WideTree, widenTree } from './wide-tree.ts';
 
@@ -13,23 +14,25 @@ export function* buildTree(groupSizes: readonly number[], fillBoxes: (boxes: Box
   yield* partOfWork(0, 0.1, fillBoxes(binary.boxes));
 
   const topHeight = Math.ceil(Math.log2(groupSizes.length)) + 2;
-  const stillRoots: number[] = [];
-  const movingRoots: number[] = [];
+  const roots: number[] = [];
   let first = 0;
-  for (const [group, size] of groupSizes.entries()) {
-    if (size === 0) continue;
-    const leaves = new Uint32Array(size);
-    for (let i = 0; i < size; i++) leaves[i] = first + i;
+  for (const size of groupSizes.filter((size) => size > 0)) {
     const [from, to] = [first, first + size].map((leaf) => 0.1 + (0.7 * leaf) / leafCount);
-    const root = yield* partOfWork(from, to, binary.join(leaves, MAX_BINARY_HEIGHT - 1 - topHeight));
-    (group === 0 ? stillRoots : movingRoots).push(root);
+    roots.push(yield* partOfWork(from, to, buildGroup(binary, first, size, MAX_BINARY_HEIGHT - 1 - topHeight)));
     first += size;
-    yield to;
   }
 
-  const roots = [...stillRoots];
-  if (movingRoots.length > 0)
-    roots.push(yield* partOfWork(0.8, 0.8, binary.join(Uint32Array.from(movingRoots), topHeight)));
+  // What moves is kept apart from what stands still, so that it stretches no box of that.
+  const moving = Uint32Array.from(roots.splice(groupSizes[0] > 0 ? 1 : 0));
+  if (moving.length > 0) roots.push(yield* partOfWork(0.8, 0.8, binary.join(moving, topHeight)));
   const root = roots.length > 0 ? yield* binary.join(Uint32Array.from(roots), 1) : 0;
   return yield* partOfWork(0.8, 1, widenTree(binary, root));
+}
+
+function* buildGroup(binary: BinaryTree, first: number, size: number, maxHeight: number): Work<number> {
+  const leaves = new Uint32Array(size);
+  for (let i = 0; i < size; i++) leaves[i] = first + i;
+  const root = yield* partOfWork(0, 0.8, binary.join(leaves, maxHeight));
+  if (size > 2) yield* partOfWork(0.8, 1, reinsertLargestNodes(binary, root, maxHeight));
+  return root;
 }

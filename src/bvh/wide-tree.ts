@@ -61,12 +61,10 @@ class MergePlan {
   readonly #binary: BinaryTree;
   /** At 8 x node + n: the least area of the wide nodes that hold the node's subtree in n slots. 0 for a leaf. */
   readonly #costs: Float32Array;
-  readonly #heights: Uint8Array;
 
   constructor(binary: BinaryTree) {
     this.#binary = binary;
     this.#costs = new Float32Array(8 * binary.nodeCount);
-    this.#heights = new Uint8Array(binary.nodeCount);
   }
 
   *solve(root: number): Work<void> {
@@ -78,7 +76,6 @@ class MergePlan {
       const node = order[i];
       const left = children[2 * node];
       const right = children[2 * node + 1];
-      this.#heights[node] = 1 + Math.max(this.#heights[left], this.#heights[right]);
       // The constant keeps nodes full where boxes have no area.
       let cost = boxArea(boxes, node) + 1e-30;
       let share = this.#leftShare(node, 8);
@@ -94,11 +91,11 @@ class MergePlan {
 
   /** The binary nodes in the slots of the wide node that stands for `node`. Each fits in `levelsBelow` levels. */
   childrenOf(node: number, levelsBelow: number): number[] {
-    const { leafCount, children } = this.#binary;
+    const { leafCount, children, heights } = this.#binary;
     if (node < leafCount) return [node];
     let chosen: number[] = [];
     this.#distribute(node, 8, chosen);
-    if (chosen.every((child) => this.#heights[child] <= 3 * levelsBelow)) return chosen;
+    if (chosen.every((child) => heights[child] <= 3 * levelsBelow)) return chosen;
     chosen = [node];
     for (let level = 0; level < 3; level++) {
       chosen = chosen.flatMap((at) => (at < leafCount ? [at] : [children[2 * at], children[2 * at + 1]]));

@@ -67,12 +67,13 @@ fn inRayOrder(slots: u32, octant: u32) -> u32 {
   return ((y << (octant & 4u)) & 0xf0f0f0f0u) | ((y >> (octant & 4u)) & 0x0f0f0f0fu);
 }
 
-// The node's `slots`, with bytes 0 and 2 narrowed to the children that the ray meets, and put in the ray's order.
+// The node's slot bits, with bytes 0 and 2 narrowed to the children that the ray meets, and put in the ray's order.
 fn intersectChildren(node: TreeNode, origin: vec3f, ray: BoxRay, tMax: f32) -> u32 {
-  let cell = vec3f(bitcast<vec2f>(vec2u(node.cellXy & 0xffff0000u, node.cellXy << 16u)), node.cellZ);
+  let slots = node.children.z;
+  let cell = vec3f(bitcast<vec2f>(vec2u(node.children.w & 0xffff0000u, node.children.w << 16u)), node.grid.w);
   let step = cell * ray.inverseDirection;
   let bias = GRID_MARGIN + select(vec3f(HALF_BIAS), vec3f(0.0), vec3u(0u, 1u, 2u) < vec3u(convertedAxes));
-  let start = fma(node.origin - origin, ray.inverseDirection, -bias * step);
+  let start = fma(node.grid.xyz - origin, ray.inverseDirection, -bias * step);
   let slabs = Slabs(step, start - SLAB_SLACK * abs(start), start + SLAB_SLACK * abs(start), tMax);
 
   let x = select(node.planesX, node.planesX.zwxy, ray.inverseDirection.x < 0.0);
@@ -81,5 +82,5 @@ fn intersectChildren(node: TreeNode, origin: vec3f, ray: BoxRay, tMax: f32) -> u
   let bits = vec4u(0x10001u, 0x20002u, 0x40004u, 0x80008u);
   let met = intersectFourBoxes(slabs, vec3u(x.x, y.x, z.x), vec3u(x.z, y.z, z.z), bits)
     | intersectFourBoxes(slabs, vec3u(x.y, y.y, z.y), vec3u(x.w, y.w, z.w), bits * 16u);
-  return inRayOrder(met & node.slots, ray.octant) | (node.slots & 0xff00ff00u);
+  return inRayOrder(met & slots, ray.octant) | (slots & 0xff00ff00u);
 }

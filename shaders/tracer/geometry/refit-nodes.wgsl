@@ -56,11 +56,11 @@ fn leafBox(leaf: TreeLeaf) -> NodeBox {
 }
 
 fn childBox(node: TreeNode, slot: u32) -> NodeBox {
-  let nodeSlots = node.slots >> 8u;
-  let leafSlots = node.slots >> 24u;
+  let nodeSlots = node.children.z >> 8u;
+  let leafSlots = node.children.z >> 24u;
   let bit = 1u << slot;
-  if ((nodeSlots & bit) != 0u) { return nodeBoxes[node.firstNode + countOneBits(nodeSlots & (bit - 1u))]; }
-  if ((leafSlots & bit) != 0u) { return leafBox(treeLeaves[node.firstLeaf + countOneBits(leafSlots & (bit - 1u))]); }
+  if ((nodeSlots & bit) != 0u) { return nodeBoxes[node.children.x + countOneBits(nodeSlots & (bit - 1u))]; }
+  if ((leafSlots & bit) != 0u) { return leafBox(treeLeaves[node.children.y + countOneBits(leafSlots & (bit - 1u))]); }
   return EMPTY_BOX;
 }
 
@@ -99,10 +99,9 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(num_workgroups) workg
     planes[2u + (slot >> 2u)] |= vec3u(high) << shift;
     occupied |= 0x10001u << slot;
   }
-  node.origin = select(box.low, vec3f(), isEmpty(box));
-  node.slots = (node.slots & 0xff00ff00u) | ((node.slots >> 8u) & occupied);
-  node.cellXy = cell.x | (cell.y >> 16u);
-  node.cellZ = bitcast<f32>(cell.z);
+  node.grid = vec4f(select(box.low, vec3f(), isEmpty(box)), bitcast<f32>(cell.z));
+  node.children.z = (node.children.z & 0xff00ff00u) | ((node.children.z >> 8u) & occupied);
+  node.children.w = cell.x | (cell.y >> 16u);
   node.planesX = vec4u(planes[0].x, planes[1].x, planes[2].x, planes[3].x);
   node.planesY = vec4u(planes[0].y, planes[1].y, planes[2].y, planes[3].y);
   node.planesZ = vec4u(planes[0].z, planes[1].z, planes[2].z, planes[3].z);

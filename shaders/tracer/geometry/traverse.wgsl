@@ -118,8 +118,8 @@ fn findNearest(ray: Ray, anyHit: bool) -> Nearest {
         stackSize++;
       }
       let met = intersectChildren(node, treeRay.origin, treeRay.boxes, nearest.t);
-      nodes = ChildGroup(node.firstNode, met & 0xffffu);
-      leaves = ChildGroup(node.firstLeaf, met >> 16u);
+      nodes = ChildGroup(node.children.x, met & 0xffffu);
+      leaves = ChildGroup(node.children.y, met >> 16u);
       traversalVisits.x++;
     }
 

@@ -1,17 +1,14 @@
 // The layout of the tree. docs/geometry.md gives the reasons.
 
 // Up to eight children, each an inner node or one leaf. Bit k of a slot's number says that its child lies towards +k.
+// All members are vectors, so that no compiler needs more than five loads.
 struct TreeNode {
-  // The low corner of the grid that the children's boxes are rounded to.
-  origin: vec3f,
-  // One bit a slot in each byte: inner nodes that hold something visible, all inner nodes, and the same for leaves.
-  slots: u32,
-  // Children of a kind are stored together, in slot order.
-  firstNode: u32,
-  firstLeaf: u32,
-  // The grid's cell. x and y keep the upper 16 bits of their floats.
-  cellXy: u32,
-  cellZ: f32,
+  // The grid that the children's boxes are rounded to: its low corner, and its cell's size along z.
+  grid: vec4f,
+  // x, y: the first inner node and the first leaf. Children of a kind are stored together, in slot order.
+  // z: a bit a slot in each byte: inner nodes that hold something visible, all inner nodes, and the same for leaves.
+  // w: the cell's size along x and y, as the upper 16 bits of two floats.
+  children: vec4u,
   // One byte a slot: low planes in xy, high planes in zw.
   planesX: vec4u,
   planesY: vec4u,

@@ -22,7 +22,7 @@ export interface GeometryOptions extends TaskOptions {
   readonly spareTriangles?: number;
 }
 
-/** About 20 MiB and half a second of building. */
+/** About 20 MiB, and under a second of building. */
 const DEFAULT_SPARE_TRIANGLES = 400_000;
 
 interface Parts {

@@ -48,14 +48,16 @@ export class Placements {
     this.#words = new Uint32Array(deforms.placementCount * WORDS);
     this.#floats = new Float32Array(this.#words.buffer);
     const view = new DataView(this.#words.buffer);
-    for (const [index, { material, ...object }] of scene.objects.entries()) {
+    for (const [index, object] of scene.objects.entries()) {
+      const { material } = object;
+      const { firstTriangle, firstVertex } = meshes.ofObject[index];
       const primitive = scene.primitives[object.primitive];
       const flags =
         vertexStride(primitive) |
         (primitive.normals ? HAS_NORMALS : 0) |
         (primitive.normals && primitive.tangents ? HAS_TANGENTS : 0) |
         (scene.materials[material].alphaMode === 'opaque' ? 0 : IS_ALPHA_TESTED);
-      writeStruct(view, index * Placement.size, Placement, { ...meshes.ofObject[index], material, flags });
+      writeStruct(view, index * Placement.size, Placement, { firstTriangle, firstVertex, material, flags });
     }
     for (const [index, { object }] of deforms.deformers.entries()) {
       this.#words[object * WORDS + FLAGS] |= (index + 1) << DEFORMER_SHIFT;
@@ -103,6 +105,7 @@ export class Placements {
     }
     for (let index = 0; index < scene.objects.length; index++) {
       const { node, skin, primitive } = scene.objects[index];
+      // Joints come after the objects, so none has the number 0. A skinned object is mirrored if its first joint is.
       const joint = skin !== undefined && scene.primitives[primitive].skinning && deforms.firstJointOfSkin.get(skin);
       const hasMoved = joint ? this.#setRows(index, IDENTITY, 0) : this.#setRows(index, pose.worldFromNode, 16 * node);
       const flags = (pose.visible[node] ? IS_VISIBLE : 0) | (this.#determinant(joint || index) < 0 ? IS_MIRRORED : 0);

@@ -100,12 +100,13 @@ function wordOffsets(layout: StructLayout, ...members: string[]): number[] {
 
 function packNodes({ tree, firstNode, firstLeaf }: PlacedTree): Uint32Array<ArrayBuffer> {
   const stride = TreeNode.size / 4;
-  const [slotsAt, nodesAt, leavesAt] = wordOffsets(TreeNode, 'slots', 'firstNode', 'firstLeaf');
+  const [childrenAt] = wordOffsets(TreeNode, 'children');
   const words = new Uint32Array(tree.nodeCount * stride);
   for (let node = 0; node < tree.nodeCount; node++) {
-    words[node * stride + slotsAt] = (tree.nodeSlots[node] << 8) | (tree.leafSlots[node] << 24);
-    words[node * stride + nodesAt] = firstNode + tree.firstNode[node];
-    words[node * stride + leavesAt] = firstLeaf + tree.firstLeaf[node];
+    const at = node * stride + childrenAt;
+    words[at] = firstNode + tree.firstNode[node];
+    words[at + 1] = firstLeaf + tree.firstLeaf[node];
+    words[at + 2] = (tree.nodeSlots[node] << 8) | (tree.leafSlots[node] << 24);
   }
   return words;
 }

@@ -1,9 +1,10 @@
+import { expect } from 'vitest';
 import { vec3d } from 'wgpu-matrix';
 import loadSurface from '../../../shaders/tracer/geometry/load-surface.wgsl';
 import traverse from '../../../shaders/tracer/geometry/traverse.wgsl';
 import { DEFAULT_MATERIAL } from '../../../src/scene/material.ts';
 import { worldPositions } from '../../../src/scene/posed-vertices.ts';
-import { evaluateWgsl } from '../../support/gpu.ts';
+import { evaluateWgsl, textureOf } from '../../support/gpu.ts';
 
 /** The two ways in which a primitive that several objects draw can be stored. */
 export const STORAGE = [
@@ -124,17 +125,19 @@ export function bruteForce(triangles) {
 export async function evaluate(resources, geometry, inputs, body, options = {}) {
   const { outputs = 1, shaders = [], alphaTest = 'true', bindings, constants } = options;
   const harness = `
-    @group(0) @binding(0) var<storage, read> inputs: array<vec4f>;
+    @group(0) @binding(0) var inputs: texture_2d<f32>;
     fn passesAlphaTest(point: TrianglePoint) -> bool { return ${alphaTest}; }
     fn evaluate(a: vec4f, b: vec4f) -> array<vec4f, ${outputs}> { ${body} }`;
-  const data = Float32Array.from(inputs.flatMap((input) => [...input, 0, 0, 0, 0].slice(0, 8)));
+  const texel = (x, y) => [0, 1, 2, 3].map((i) => inputs[y][4 * x + i] ?? 0);
+  const texture = textureOf(resources, { width: 2, height: inputs.length }, 'rgba32float', texel);
   const results = await evaluateWgsl(
     resources,
     [traverse, loadSurface, ...shaders, harness],
-    `let at = i / ${outputs}u; return evaluate(inputs[2u * at], inputs[2u * at + 1u])[i % ${outputs}u];`,
+    `let y = i / ${outputs}u;
+     return evaluate(textureLoad(inputs, vec2u(0u, y), 0), textureLoad(inputs, vec2u(1u, y), 0))[i % ${outputs}u];`,
     {
       count: inputs.length * outputs,
-      bindings: { ...geometry.bindings, ...bindings, inputs: resources.upload('inputs', data) },
+      bindings: { ...geometry.bindings, ...bindings, inputs: texture },
       constants: { ...geometry.constants, ...constants },
     },
   );
@@ -169,4 +172,32 @@ export async function compareWithBruteForce(resources, geometry, scene, rays, { 
     return agrees && isOccluded === Boolean(expected) ? [] : [{ ray: rays[i], hit, isOccluded, expected }];
   });
   return { hits: results.filter(({ hit }) => hit).length, wrong: wrong.slice(0, 3) };
+}
+
+/** What load-surface.wgsl gives for each [object, triangle, u, v]. */
+export async function loadSurfaces(resources, geometry, points) {
+  const body = `
+    let point = TrianglePoint(u32(a.x), u32(a.y), a.zw);
+    let s = loadSurface(point);
+    let coverage = loadSurfaceCoverage(point);
+    let corners = loadTriangleCorners(point.object, point.triangle);
+    return array(
+      vec4f(s.position, s.area), vec4f(s.geometricNormal, f32(s.material)), vec4f(s.normal, coverage.alpha), s.tangent,
+      s.uv, s.color, coverage.uv, vec4f(s.uvDensity, corners[0].xy), vec4f(corners[0].z, corners[1]),
+      corners[2].xyzz);`;
+  const sizes = {
+    ...{ position: 3, area: 1, geometricNormal: 3, material: 1, normal: 3, coverageAlpha: 1, tangent: 4 },
+    ...{ uv: 4, color: 4, coverageUv: 4, uvDensity: 2, corners: 9 },
+  };
+  return (await evaluate(resources, geometry, points, body, { outputs: 10 })).map((values) => {
+    // Adding 0 turns -0 into 0.
+    const rest = values.map((value) => value + 0);
+    const members = Object.entries(sizes).map(([name, size]) => [name, size > 1 ? rest.splice(0, size) : rest.shift()]);
+    return Object.fromEntries(members);
+  });
+}
+
+export function expectNear(actual, expected, tolerance = 1e-3) {
+  const errors = [...expected].map((value, i) => Math.abs(value - actual[i]));
+  expect(Math.max(...errors), `[${actual}] against [${expected}]`).toBeLessThanOrEqual(tolerance);
 }

@@ -74,7 +74,7 @@ for (const [storage, options] of STORAGE) {
       rotation: randomRotation(random),
       scale: scale.map((factor) => factor * size),
     });
-    const where = `${storage} mesh of size ${size}, ${distance} from the origin`;
+    const where = `mesh of size ${size}, ${distance} from the origin, ${storage}`;
     // The second object, which makes the first an instance, is hidden.
     const pose = (scene) => poseScene(scene, { overrides: new Map([[1, { visible: false }]]) });
 
@@ -173,4 +173,20 @@ gpuTest('triangles of no area, objects scaled to a point and empty scenes are ne
       expect(results).toEqual(rays.map(() => ({ hit: undefined, isOccluded: false })));
     }
   }
+});
+
+gpuTest('the stack holds a ray through the deepest trees, one inside the other', async ({ resources }) => {
+  // Nested shells make a chain, and a ray from the middle meets every box in it.
+  const shells = Array.from({ length: 400 }, (_, i) => 1.06 ** (i - 200));
+  const positions = shells.flatMap((size) => [3, -1, -1, -1, 3, -1, -1, -1, 3].map((value) => value * size));
+  const placed = shells.map((size) => ({ primitive: 0, scale: [size, size, size] }));
+  const scene = sceneOf([primitiveOf(positions, Array(1200).keys())], placed);
+  const geometry = await create(resources, scene, { spareTriangles: 0 });
+  geometry.setObjectMaterials(Array(400).fill(0), Array(400).fill(true));
+  const body = `
+    traceClosest(Ray(vec3f(), a.xyz, 1e30));
+    return array(vec4f(f32(traversalVisits.y)));`;
+  // Nothing passes the alpha test, so each instance and each of its triangles must be visited once.
+  const results = await evaluate(resources, geometry, [[1, 1, 1]], body, { alphaTest: 'false' });
+  expect(results[0][0]).toBe(400 + 400 * 400);
 });
