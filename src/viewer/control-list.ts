@@ -1,0 +1,129 @@
+import { MODEL_PRESETS } from '../model/model.ts';
+import { chosenIndex } from './director.ts';
+import { VIEW_DESCRIPTIONS } from './legend.ts';
+import type { ViewerState } from './viewer.ts';
+import { type ViewerOptions, viewsOf } from './viewer-options.ts';
+
+export type Value = string | number | boolean;
+export type Choice = readonly [value: Value, label: string];
+
+/** A menu if it has choices, a slider if it has a range, else a tick box. */
+export interface Control {
+  readonly key: keyof ViewerOptions;
+  readonly label: string;
+  readonly choices?: (state: ViewerState) => readonly Choice[];
+  readonly range?: readonly [min: number, max: number, step: number];
+  readonly isShown?: (state: ViewerState) => boolean;
+  /** What it shows, where that is not the option's own value. */
+  readonly read?: (state: ViewerState) => Value;
+  /** The option's values for an empty and a ticked box, where those are not false and true. */
+  readonly ticks?: readonly [off: Value, on: Value];
+}
+
+function labelled(labels: Readonly<Record<string, string>>): () => Choice[] {
+  return () => Object.entries(labels);
+}
+
+function numbers(values: readonly number[], unit = ''): Choice[] {
+  return values.map((value) => [value, `${value}${unit}`]);
+}
+
+/** A menu of the scene's cameras, animations or variants. */
+function sceneMenu(key: 'camera' | 'animation' | 'variant', label: string, none: string): Control {
+  return {
+    key,
+    label,
+    choices: ({ scene }) => [
+      [-1, none],
+      ...scene[`${key}s`].map(({ name }, i): Choice => [i, name || `${label} ${i}`]),
+    ],
+    read: ({ scene, options }) => chosenIndex(scene, key, options),
+    isShown: ({ scene }) => scene[`${key}s`].length > 0,
+  };
+}
+
+const isNeural = ({ options }: ViewerState): boolean => options.method === 'neural';
+
+const RENDERING: readonly Control[] = [
+  {
+    key: 'method',
+    label: 'Method',
+    choices: labelled({ neural: 'Neural', svgf: 'SVGF', taa: 'TAA', accumulate: 'Accumulate' }),
+  },
+  { key: 'model', label: 'Model', choices: () => MODEL_PRESETS.map((name) => [name, name]), isShown: isNeural },
+  {
+    key: 'sampling',
+    label: 'Sampling',
+    choices: labelled({ adaptive: 'Adaptive', uniform: 'Uniform' }),
+    isShown: isNeural,
+  },
+  { key: 'spp', label: 'Samples a pixel', choices: () => numbers([0.5, 1, 2, 4, 8, 16, 32]) },
+  { key: 'bounces', label: 'Bounces', range: [1, 16, 1] },
+  {
+    key: 'scale',
+    label: 'Render scale',
+    choices: ({ hasTimer }) => [...(hasTimer ? [['auto', 'Dynamic'] as const] : []), ...numbers([1, 0.75, 0.5])],
+  },
+  {
+    key: 'budgetMs',
+    label: 'Frame budget',
+    choices: () => numbers([8, 16, 33, 66], ' ms'),
+    isShown: ({ options }) => options.scale === 'auto' && options.method !== 'accumulate',
+  },
+  {
+    key: 'megapixels',
+    label: 'Image size',
+    choices: () => [0.5, 1, 2, 4, 8].map((limit) => [limit, `Up to ${limit} Mpx`]),
+    isShown: ({ options }) => options.size === 'window',
+  },
+  {
+    key: 'colorCorrection',
+    label: 'Colour correction',
+    isShown: ({ options: { method, scale } }) => method === 'svgf' || method === 'taa' || scale !== 1,
+  },
+];
+
+const SCENE: readonly Control[] = [
+  sceneMenu('camera', 'Camera', 'Whole scene'),
+  sceneMenu('animation', 'Animation', 'None'),
+  sceneMenu('variant', 'Variant', 'Default'),
+  { key: 'depthOfField', label: 'Depth of field', range: [0, 1, 0.05] },
+  {
+    key: 'env',
+    label: 'Panorama',
+    choices: ({ panorama }) => [
+      ...Object.entries({ scene: 'Default', studio: 'Studio', none: 'None' }),
+      ...(panorama ? [['file', panorama.name] as const] : []),
+    ],
+  },
+  { key: 'envRotation', label: 'Rotation', range: [-180, 180, 1] },
+  { key: 'envIntensity', label: 'Intensity', range: [0, 4, 0.05] },
+  {
+    key: 'background',
+    label: 'Background',
+    choices: labelled({ environment: 'Panorama', transparent: 'Transparent' }),
+  },
+  { key: 'ground', label: 'Ground shadow', isShown: ({ scene }) => !scene.environment },
+];
+
+const DISPLAY: readonly Control[] = [
+  {
+    key: 'view',
+    label: 'View',
+    choices: ({ options }) => viewsOf(options.method).map((view) => [view, VIEW_DESCRIPTIONS[view].label]),
+  },
+  { key: 'toneMap', label: 'Tone map', choices: labelled({ neutral: 'PBR Neutral', agx: 'AgX', aces: 'ACES' }) },
+  { key: 'exposure', label: 'Auto exposure', ticks: [0, 'auto'], read: ({ options }) => options.exposure === 'auto' },
+  {
+    key: 'exposure',
+    label: 'Exposure (EV)',
+    range: [-12, 12, 0.1],
+    isShown: ({ options }) => options.exposure !== 'auto',
+  },
+];
+
+export const CONTROL_GROUPS: Readonly<Record<string, readonly Control[]>> = {
+  Rendering: RENDERING,
+  Scene: SCENE,
+  Display: DISPLAY,
+};

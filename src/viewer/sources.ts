@@ -1,0 +1,49 @@
+import { SteadylightError } from '../error.ts';
+import type { FloatImage } from '../image/image.ts';
+import { loadModel } from '../model/load-model.ts';
+import type { Model } from '../model/model.ts';
+import { BUILTIN_SCENES } from '../scene/builtin/index.ts';
+import { loadScene } from '../scene/load-scene.ts';
+import type { Scene, TaskOptions } from '../scene/scene.ts';
+
+export interface Panorama {
+  readonly name: string;
+  readonly radiance: FloatImage;
+}
+
+const models = new Map<string, Model>();
+
+/** A link to the viewer must not be able to make it fetch from another site. */
+function checkOwnOrigin(option: string, url: string): void {
+  if (URL.canParse(url, location.href) && new URL(url, location.href).origin === location.origin) return;
+  throw new SteadylightError('bad-option', `${option} is "${url}". Give a name, or a path on this page's own site.`);
+}
+
+/** A built-in scene, a glTF file at an address, or one that the user opened. */
+export async function fetchScene(source: string | readonly File[], task: TaskOptions): Promise<Scene> {
+  if (typeof source !== 'string') return loadScene(source, task);
+  if (Object.hasOwn(BUILTIN_SCENES, source)) return BUILTIN_SCENES[source]();
+  if (!/[./]/.test(source)) {
+    const remedy = `Use one of ${Object.keys(BUILTIN_SCENES).join(', ')}, or the path of a .glb or .gltf file.`;
+    throw new SteadylightError('bad-option', `There is no scene "${source}". ${remedy}`);
+  }
+  checkOwnOrigin('scene', source);
+  return loadScene(source, task);
+}
+
+/** Gives the same object for the same name, which is how the renderer knows that its networks can stay. */
+export async function fetchModel(name: string): Promise<Model> {
+  checkOwnOrigin('model', name);
+  const model = models.get(name) ?? (await loadModel(name));
+  models.set(name, model);
+  return model;
+}
+
+export function isPanoramaFile({ name }: File): boolean {
+  return /\.(hdr|exr|pfm)$/i.test(name);
+}
+
+export async function readPanorama(file: File): Promise<Panorama> {
+  const { decodeImage } = await import('../image/decode.ts');
+  return { name: file.name, radiance: await decodeImage(new Uint8Array(await file.arrayBuffer()), file.name) };
+}
