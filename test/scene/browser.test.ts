@@ -25,7 +25,7 @@ beforeAll(async () => {
     window.load = (...args) => loadScene(...args).then(${serialize}, (error) => [error.code, error.name, error.message]);`;
   writeFileSync(join(root, 'index.html'), `<script type="module">${script}</script>`);
   const config = { root, configFile: false, logLevel: 'error', appType: 'mpa', worker: { format: 'es' } };
-  await build(config);
+  await build({ ...config, build: { assetsInlineLimit: 0 } });
   server = await preview({ ...config, preview: { host: '127.0.0.1', port: 0 } });
   browser = await chromium.launch({
     executablePath: process.env.STEADYLIGHT_CHROMIUM,

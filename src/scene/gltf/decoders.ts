@@ -9,12 +9,13 @@ export const loadMeshoptDecoder = once('meshopt', async (): Promise<unknown> => 
   return MeshoptDecoder;
 });
 
+/** Google's Draco decoder, as three.js ships it. */
 export const loadDracoDecoder = once('Draco', async (): Promise<unknown> => {
   const [script, wasm] = await Promise.all([
-    import('draco3dgltf/draco_decoder_gltf_nodejs.js'),
-    import('draco3dgltf/draco_decoder_gltf.wasm?url&inline'),
+    import('three/examples/jsm/libs/draco/gltf/draco_wasm_wrapper.js?raw'),
+    import('three/examples/jsm/libs/draco/gltf/draco_decoder.wasm?url&inline'),
   ]);
-  return script.default({ wasmBinary: BufferUtils.createBufferFromDataURI(wasm.default) });
+  return startEmscripten(script.default, 'DracoDecoderModule', wasm.default);
 });
 
 export interface BasisModule {
@@ -47,12 +48,16 @@ export const loadBasisTranscoder = once('KTX2', async (): Promise<BasisModule> =
     import('three/examples/jsm/libs/basis/basis_transcoder.js?raw'),
     import('three/examples/jsm/libs/basis/basis_transcoder.wasm?url&inline'),
   ]);
-  // This is a classic script, which cannot be imported. Hiding `process` keeps it from reaching for Node's `require`.
-  const start = new Function('process', 'module', 'define', `${script.default}\nreturn BASIS;`)();
-  const basis: BasisModule = await start({ wasmBinary: BufferUtils.createBufferFromDataURI(wasm.default) });
+  const basis = await startEmscripten<BasisModule>(script.default, 'BASIS', wasm.default);
   basis.initializeBasis();
   return basis;
 });
+
+/** These builds are classic scripts, which cannot be imported. Hiding `process` keeps them from calling `require`. */
+function startEmscripten<Module>(script: string, factoryName: string, wasmDataUri: string): Promise<Module> {
+  const factory = new Function('process', 'module', 'define', `${script}\nreturn ${factoryName};`)();
+  return factory({ wasmBinary: BufferUtils.createBufferFromDataURI(wasmDataUri) });
+}
 
 function once<T>(name: string, load: () => Promise<T>): () => Promise<T> {
   let loaded: Promise<T> | undefined;

@@ -1,0 +1,4 @@
+declare module '*?url&inline' {
+  const dataUri: string;
+  export default dataUri;
+}
