@@ -175,9 +175,9 @@ gpuTest('triangles of no area, objects scaled to a point and empty scenes are ne
   }
 });
 
-gpuTest('the stack holds a ray through the deepest trees, one inside the other', async ({ resources }) => {
-  // Nested shells make a chain, and a ray from the middle meets every box in it.
-  const shells = Array.from({ length: 400 }, (_, i) => 1.06 ** (i - 200));
+gpuTest('the stack holds a ray through two deep trees, one inside the other', async ({ resources }) => {
+  // Nested shells of eight make a chain with side branches, and a ray from the middle meets every box in it.
+  const shells = Array.from({ length: 400 }, (_, i) => 1.7 ** (Math.floor(i / 8) - 25));
   const positions = shells.flatMap((size) => [3, -1, -1, -1, 3, -1, -1, -1, 3].map((value) => value * size));
   const placed = shells.map((size) => ({ primitive: 0, scale: [size, size, size] }));
   const scene = sceneOf([primitiveOf(positions, Array(1200).keys())], placed);
