@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, SteadylightError } from '../error.ts';
 import { packagePath } from '../node/package-path.ts';
 import { addCompareCommand } from './compare.ts';
+import { addDatasetCommand } from './dataset.ts';
 import { addDoctorCommand } from './doctor.ts';
 import { ExitStatus } from './exit-status.ts';
 import { say } from './messages.ts';
@@ -25,6 +26,7 @@ export async function runProgram(args: readonly string[]): Promise<void> {
   addViewCommand(program);
   addRenderCommand(program);
   addCompareCommand(program);
+  addDatasetCommand(program);
   addDoctorCommand(program);
   await program.parseAsync(args, { from: 'user' }).catch(fail);
 }

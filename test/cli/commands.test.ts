@@ -28,6 +28,15 @@ test('view prints an address that serves the built viewer', async () => {
   expect((await fetch(new URL(script, url))).headers.get('content-type')).toBe('text/javascript');
 });
 
+test('dataset writes a shard, and refuses a bad size', async () => {
+  const folder = temporaryFolder();
+  const options = '-o clips --clips 1 --frames 3 --reference-spp 2 --bounces 1 --seed 5';
+  expectRefusal(await runCli(folder, `dataset cornell ${options} --size 40`), 2, 'multiple of 32');
+  const { files } = await runForJson(folder, `dataset cornell ${options} --size 32`);
+  expect(files).toEqual([join('clips', 'cornell.5.0.safetensors')]);
+  expect(readdirSync(join(folder, 'clips'))).toEqual(['cornell.5.0.safetensors']);
+});
+
 test('both entry points load in plain Node', async () => {
   const code = `console.log(typeof (await import('steadylight')).Renderer, typeof (await import('steadylight/node')).readImageFile)`;
   const node = spawn(process.execPath, ['--input-type=module', '--eval', code], { cwd: packagePath() });
