@@ -8,11 +8,11 @@ const ALBEDO_REFLECTION = 0u;
 const ALBEDO_SHEEN = 1u;
 // Rough glass: a reflectance of a + b * `dielectricWeight` keeps x + a * y + b * z. Entering, then leaving.
 const ALBEDO_GLASS = 2u;
-const GLASS_IOR_STEPS = 12u;
+const GLASS_IOR_STEPS = 28u;
 // Anisotropic reflection, by strength and then by the view's azimuth.
 const ALBEDO_ANISOTROPIC = ALBEDO_GLASS + 2u * GLASS_IOR_STEPS;
-const ANISOTROPY_STEPS = 9u;
-const AZIMUTH_STEPS = 7u;
+const ANISOTROPY_STEPS = 13u;
+const AZIMUTH_STEPS = 9u;
 
 // Rough refraction has no half vector at an index of 1.
 const SMALLEST_ROUGH_IOR = 1.01;
@@ -38,10 +38,12 @@ fn glassColumn(cosine: f32, alpha: f32, eta: f32) -> f32 {
 }
 
 fn glassIorScale(ior: f32) -> f32 {
-  return sqrt((ior - 1.0) / (ior + 1.0));
+  return sqrt(sqrt((ior - 1.0) / (ior + 1.0)));
 }
 
-// The alpha that a view sees along its own azimuth, which is 0 across the tangent and 1 along it.
-fn alphaAtAzimuth(facets: Microfacets, azimuth: f32) -> f32 {
-  return mix(facets.alpha, facets.tangentAlpha, azimuth);
+// Rows crowd towards smooth surfaces, where albedo changes fastest.
+const FIRST_ROW = pow(1.001 * SMALLEST_ALPHA, 0.25);
+
+fn albedoRow(alpha: f32) -> f32 {
+  return (sqrt(sqrt(alpha)) - FIRST_ROW) / (1.0 - FIRST_ROW);
 }

@@ -10,14 +10,15 @@ struct AlbedoLayers {
 @group(0) @binding(1) var albedoTable: texture_storage_2d_array<rgba16float, write>;
 
 const UP = vec3f(0.0, 0.0, 1.0);
-// Consecutive Fibonacci numbers, which make an even lattice.
-const POINTS = 377u;
-const LATTICE_STEP = 233u;
+// A count of points and a step: consecutive Fibonacci numbers, which make an even lattice.
+const LATTICE = vec2u(377u, 233u);
+const FINE_LATTICE = vec2u(6765u, 4181u);
 
 // A lattice point and its weight. The points crowd towards y = 1, the thin tail of steep facets that loses the light.
-fn latticePoint(i: u32) -> vec3f {
-  let rest = 1.0 - (f32(i) + 0.5) / f32(POINTS);
-  return vec3f((f32(i * LATTICE_STEP % POINTS) + 0.25) / f32(POINTS), 1.0 - rest * rest, 2.0 * rest / f32(POINTS));
+fn latticePoint(lattice: vec2u, i: u32) -> vec3f {
+  let count = f32(lattice.x);
+  let rest = 1.0 - (f32(i) + 0.5) / count;
+  return vec3f((f32(i * lattice.y % lattice.x) + 0.25) / count, 1.0 - rest * rest, 2.0 * rest / count);
 }
 
 // Inverts `glassColumn`, which is `albedoColumn` at an eta of 1.
@@ -41,15 +42,16 @@ fn escaping(facets: Microfacets, outgoing: vec3f, incoming: vec3f, side: f32) ->
   return select(0.0, visibility.x / visibility.y, incoming.z * side > 0.0);
 }
 
+// `azimuth` places the alpha that the view sees between those across the tangent, at 0, and along it, at 1.
 fn integrateReflection(column: f32, roughness: f32, anisotropy: f32, azimuth: f32) -> vec3f {
   let facets = makeMicrofacets(UP, roughness, vec3f(1.0, 0.0, 0.0), anisotropy);
-  let alphas = vec3f(facets.alpha, alphaAtAzimuth(facets, azimuth), facets.tangentAlpha);
+  let alphas = vec3f(facets.alpha, mix(facets.alpha, facets.tangentAlpha, azimuth), facets.tangentAlpha);
   let squares = alphas * alphas;
   let tangentShare = saturate((squares.y - squares.x) / max(squares.z - squares.x, 1e-12));
   let outgoing = viewAt(cosineOfColumn(column, alphas.y, 1.0), tangentShare);
   var sum = vec3f(0.0);
-  for (var i = 0u; i < POINTS; i++) {
-    let point = latticePoint(i);
+  for (var i = 0u; i < LATTICE.x; i++) {
+    let point = latticePoint(LATTICE, i);
     let facet = sampleVisibleFacet(facets, outgoing, point.xy);
     let kept = escaping(facets, outgoing, reflect(-outgoing, facet), 1.0);
     sum += point.z * kept * vec3f(1.0, schlickWeight(dot(outgoing, facet)), 0.0);
@@ -60,13 +62,16 @@ fn integrateReflection(column: f32, roughness: f32, anisotropy: f32, azimuth: f3
 fn integrateGlass(column: f32, roughness: f32, index: u32) -> vec3f {
   let position = f32(index % GLASS_IOR_STEPS) / f32(GLASS_IOR_STEPS - 1u);
   let scale = mix(glassIorScale(SMALLEST_ROUGH_IOR), glassIorScale(LARGEST_TABLE_IOR), position);
-  let ior = (1.0 + scale * scale) / (1.0 - scale * scale);
+  let amplitude = pow(scale, 4.0);
+  let ior = (1.0 + amplitude) / (1.0 - amplitude);
   let eta = select(ior, 1.0 / ior, index >= GLASS_IOR_STEPS);
   let facets = isotropicMicrofacets(UP, roughness);
   let outgoing = viewAt(cosineOfColumn(column, facets.alpha, eta), 0.0);
+  // Light that grazes a weak interface from inside is kept or lost abruptly, which a coarse lattice misjudges.
+  let lattice = select(LATTICE, FINE_LATTICE, eta < 1.0 && ior < 1.3 && roughness > 0.2 && outgoing.z < 0.05);
   var sum = vec3f(0.0);
-  for (var i = 0u; i < POINTS; i++) {
-    let point = latticePoint(i);
+  for (var i = 0u; i < lattice.x; i++) {
+    let point = latticePoint(lattice, i);
     let facet = sampleVisibleFacet(facets, outgoing, point.xy);
     let cosine = dot(outgoing, facet);
     let refracted = refractedCosine(cosine, eta);
@@ -81,16 +86,16 @@ fn integrateGlass(column: f32, roughness: f32, index: u32) -> vec3f {
 
 // Draws half vectors by density times cosine, over the azimuths at which they reflect the view above the horizon.
 fn integrateSheen(column: f32, roughness: f32) -> vec3f {
-  let alpha = pow(max(roughness, SMALLEST_SHEEN_ROUGHNESS), 2.0);
-  let outgoing = viewAt(max(column * column, 1e-5), 1.0);
+  let alpha = roughness * roughness;
+  let outgoing = viewAt(pow(max(column, 0.01), 4.0), 1.0);
   var sum = 0.0;
-  for (var i = 0u; i < 8u * POINTS; i++) {
-    let point = latticePoint(i % POINTS);
+  for (var i = 0u; i < 8u * LATTICE.x; i++) {
+    let point = latticePoint(LATTICE, i % LATTICE.x);
     let sine = pow(point.y, alpha / (2.0 * alpha + 1.0));
     let cosHalf = sqrt(max(1.0 - sine * sine, 1e-12));
     let lowestCosine = outgoing.z * (0.5 / cosHalf - cosHalf) / max(outgoing.x * sine, 1e-12);
     let span = acos(clamp(lowestCosine, -1.0, 1.0));
-    let facing = outgoing.x * sine * cos(span * (f32(i / POINTS) + 0.5) / 8.0) + outgoing.z * cosHalf;
+    let facing = outgoing.x * sine * cos(span * (f32(i / LATTICE.x) + 0.5) / 8.0) + outgoing.z * cosHalf;
     let cosIn = max(2.0 * facing * cosHalf - outgoing.z, 0.0);
     sum += point.z * span / (8.0 * PI) * sheenVisibility(outgoing.z, cosIn) * cosIn * 4.0 * facing / cosHalf;
   }
@@ -100,7 +105,7 @@ fn integrateSheen(column: f32, roughness: f32) -> vec3f {
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let position = vec2f(id.xy) / vec2f(textureDimensions(albedoTable) - 1u);
-  let roughness = max(position.y, 1.001 * sqrt(SMALLEST_ALPHA));
+  let roughness = pow(mix(FIRST_ROW, 1.0, position.y), 2.0);
   let layer = layers.first + id.z;
   var albedo: vec3f;
   if (layer == ALBEDO_SHEEN) {
@@ -109,9 +114,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     albedo = integrateGlass(position.x, roughness, layer - ALBEDO_GLASS);
   } else {
     let index = max(layer, ALBEDO_ANISOTROPIC) - ALBEDO_ANISOTROPIC;
-    let anisotropy = f32(index / AZIMUTH_STEPS) / f32(ANISOTROPY_STEPS - 1u);
+    let strength = f32(index / AZIMUTH_STEPS) / f32(ANISOTROPY_STEPS - 1u);
     let azimuth = f32(index % AZIMUTH_STEPS) / f32(AZIMUTH_STEPS - 1u);
-    albedo = integrateReflection(position.x, roughness, anisotropy, azimuth * azimuth);
+    albedo = integrateReflection(position.x, roughness, strength * sqrt(strength), azimuth * azimuth);
   }
   textureStore(albedoTable, id.xy, layer, vec4f(albedo, 0.0));
 }

@@ -92,7 +92,7 @@ fn addClearcoat(bsdf: ptr<function, Bsdf>, point: MaterialPoint) -> f32 {
 
 fn addSheen(bsdf: ptr<function, Bsdf>, point: MaterialPoint, cosine: f32, arriving: f32) -> f32 {
   let roughness = max(point.sheenRoughness, SMALLEST_SHEEN_ROUGHNESS);
-  let albedo = sheenAlbedo(cosine, roughness);
+  let albedo = sheenAlbedo(cosine, roughness * roughness);
   // Smooth sheen would reflect more than it receives at grazing angles.
   (*bsdf).sheen = arriving * point.sheenColor / max(albedo, 1.0);
   (*bsdf).sheenAlpha = roughness * roughness;

@@ -18,8 +18,8 @@ interface LayerRun {
 const RUNS: readonly LayerRun[] = [
   { first: 0, count: 1 },
   { first: 1, count: 1, feature: 'HAS_SHEEN' },
-  { first: 2, count: 2 * 12, feature: 'HAS_VOLUMES' },
-  { first: 26, count: 9 * 7, feature: 'HAS_ANISOTROPY' },
+  { first: 2, count: 2 * 28, feature: 'HAS_VOLUMES' },
+  { first: 58, count: 13 * 9, feature: 'HAS_ANISOTROPY' },
 ];
 
 /** The lobes' total reflectance, for energy compensation. It is integrated from the shipped WGSL, so it cannot drift. */

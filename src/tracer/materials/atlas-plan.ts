@@ -4,6 +4,8 @@ import type { Size } from '../../image/image.ts';
 /** Each level has a border of one texel, so that hardware filtering wraps and never reads a neighbour. */
 export const BORDER = 1;
 export const BYTES_PER_TEXEL = 4;
+/** A packing within this factor of its tiles' area ends the search. */
+const TOLERATED_WASTE = 1.04;
 
 /** A level's rectangle in the atlas, border included. */
 export interface Tile extends Size {
@@ -87,14 +89,19 @@ function packTightly(tiles: Tile[], { maxSide, maxPages }: AtlasLimits): Pages |
   if (tiles.length === 0) return { width: 1, height: 1, count: 1 };
   tiles.sort((a, b) => b.height - a.height || b.width - a.width);
   const sidesFrom = (side: number): number[] => [
-    ...new Set([1, 1.5, 2, 3, 4, 8, 16].map((times) => Math.min(Math.ceil(side * times * 1.008), maxSide))),
+    ...new Set([16, 8, 4, 3, 2, 1.5, 1].map((times) => Math.min(Math.ceil(side * times * 1.008), maxSide))),
   ];
   const widths = sidesFrom(tiles.reduce((widest, { width }) => Math.max(widest, width), 0));
   const shapes = widths.flatMap((width) => sidesFrom(tiles[0].height).map((height) => ({ width, height })));
-  const [best] = shapes
-    .map((shape) => ({ shape, pages: pack(tiles, shape) }))
-    .filter(({ pages }) => pages.count <= maxPages)
-    .sort((a, b) => texelsOf(a.pages) - texelsOf(b.pages));
+  const goodEnough = TOLERATED_WASTE * totalArea(tiles);
+  let best: { shape: Size; texels: number } | undefined;
+  for (const shape of shapes) {
+    const pages = pack(tiles, shape);
+    if (pages.count > maxPages) continue;
+    const texels = texelsOf(pages);
+    if (texels <= goodEnough) return pages;
+    if (!best || texels < best.texels) best = { shape, texels };
+  }
   return best && pack(tiles, best.shape);
 }
 
