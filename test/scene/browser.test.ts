@@ -22,7 +22,7 @@ function serialize(scene) {
 
 beforeAll(async () => {
   const script = `import { loadScene } from ${JSON.stringify(resolve('src/scene/load-scene.ts'))};
-    window.load = (...args) => loadScene(...args).then(${serialize}, (error) => [error.code, error.name, error.message]);`;
+    window.load = (...args) => loadScene(...args).then(${serialize}, (e) => [e.code, e.name, e.message]);`;
   writeFileSync(join(root, 'index.html'), `<script type="module">${script}</script>`);
   const config = { root, configFile: false, logLevel: 'error', appType: 'mpa', worker: { format: 'es' } };
   await build({ ...config, build: { assetsInlineLimit: 0 } });

@@ -24,8 +24,9 @@ describe('containers', () => {
     json.images[0].uri = 'maps\\100%.png';
     const sideFiles = { 'bär #1.bin': resources['model.bin'], 'maps/100%.png': resources['oak.png'] };
     expect(await loadFiles({ 'model.gltf': `\uFEFF${JSON.stringify(json)}`, ...sideFiles })).toEqual(expected);
-    json.buffers[0].uri = `data:application/octet-stream;base64,${Buffer.from(resources['model.bin']).toString('base64')}`;
-    json.images[0].uri = `data:image/png;base64,${Buffer.from(resources['oak.png']).toString('base64')}`;
+    const base64 = (name) => Buffer.from(resources[name]).toString('base64');
+    json.buffers[0].uri = `data:application/octet-stream;base64,${base64('model.bin')}`;
+    json.images[0].uri = `data:image/png;base64,${base64('oak.png')}`;
     expect(await loadFiles({ 'model.gltf': JSON.stringify(json) })).toEqual(expected);
   });
 

@@ -118,7 +118,7 @@ function checkExtensions({ extensionsRequired = [], extensionsUsed = [] }: GLTF.
   return new Set(ignored.map((name) => `The extension ${name} is not supported and was ignored.`));
 }
 
-/** A texture may have no image that we can read, as when it is DDS alone. The reader fails on a material that uses one. */
+/** A texture may lack a readable image, as when it is DDS alone. The reader fails on a material that uses one. */
 function dropEmptyTextures(json: GLTF.IGLTF, holder: unknown, warnings: Set<string>): void {
   if (typeof holder !== 'object' || holder === null) return;
   for (const [key, value] of Object.entries(holder)) {

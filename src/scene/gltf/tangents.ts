@@ -2,7 +2,7 @@ import type { TextureRef } from '../material.ts';
 import type { Primitive } from '../scene.ts';
 import { remapVertices } from './vertices.ts';
 
-/** Generates MikkTSpace tangents along `uvs`. A vertex is split only where its corners disagree, as at a mirror seam. */
+/** Generates MikkTSpace tangents along `uvs`. A vertex is split only where its corners disagree, as at a seam. */
 export async function withTangents(primitive: Primitive, normals: Float32Array, uvs: Float32Array): Promise<Primitive> {
   const { MeshoptTangents } = await import('meshoptimizer/tangents');
   await MeshoptTangents.ready;
