@@ -4,16 +4,16 @@ import { checkInteger, withDefaults } from '../options.ts';
 import type { Bounds } from '../scene/bounds.ts';
 import { chooseIndex } from '../scene/choose.ts';
 import type { Material } from '../scene/material.ts';
-import { poseScene, samePose } from '../scene/pose.ts';
+import { poseScene } from '../scene/pose.ts';
 import type { Environment, Light, Pose, Scene, TaskOptions, Vector3 } from '../scene/scene.ts';
 import { GpuGeometry } from './geometry/geometry.ts';
 import { GpuLights, MAX_SAMPLED_TRIANGLES } from './lights/gpu-lights.ts';
 import { GpuSky } from './lights/gpu-sky.ts';
-import { checkLight, checkLightCount } from './lights/punctual-lights.ts';
-import { ALL_MATERIAL_FEATURES, GpuMaterials, materialConstants } from './materials/materials.ts';
+import { checkLight, checkLightCount, isClearPane } from './lights/punctual-lights.ts';
+import { ALL_MATERIAL_FEATURES, GpuMaterials, type MaterialOptions, materialConstants } from './materials/materials.ts';
 import { type Features, type KernelSet, TracerKernels } from './tracer-kernels.ts';
 
-export interface TracerOptions extends TaskOptions {
+export interface TracerOptions extends TaskOptions, Partial<MaterialOptions> {
   readonly environment: Environment;
   /** The rest pose by default. The ground lies under this pose, and stays there. */
   readonly pose?: Pose;
@@ -34,10 +34,11 @@ interface Parts {
   readonly kernels: TracerKernels;
 }
 
-const DEFAULT_OPTIONS: TracerOptions = {
+const KNOWN_OPTIONS: TracerOptions = {
   environment: { radiance: [0, 0, 0] },
   pose: undefined,
-  editable: true,
+  editable: undefined,
+  textureBudgetBytes: undefined,
   signal: undefined,
   onProgress: undefined,
 };
@@ -53,12 +54,13 @@ export class Tracer {
   #revision = 0;
 
   static async create(parent: Resources, scene: Scene, options: TracerOptions): Promise<Tracer> {
-    const { environment, pose = poseScene(scene), editable = true, ...task } = withDefaults(DEFAULT_OPTIONS, options);
+    const given = withDefaults(KNOWN_OPTIONS, options);
+    const { environment, pose = poseScene(scene), editable = true, textureBudgetBytes, ...task } = given;
     checkLightCount(scene);
     const resources = parent.child();
     return disposeOnFailure(resources, async () => {
       const sky = new GpuSky(resources, environment);
-      const materials = await GpuMaterials.create(resources, scene);
+      const materials = await GpuMaterials.create(resources, scene, { textureBudgetBytes });
       const geometry = await GpuGeometry.create(resources, scene, pose, task);
       task.onProgress?.({ step: 'Compiling shaders', fraction: 0 });
       const { hasInstances } = geometry.constants;
@@ -121,7 +123,8 @@ export class Tracer {
 
   setPose(pose: Pose): void {
     this.geometry.setPose(pose);
-    if (!samePose(pose, this.#pose)) this.#parts.lights.refit(pose, this.bindings);
+    const { lights } = this.#parts;
+    if (lights.hasMoved(this.#pose, pose)) lights.refit(pose, this.bindings);
     this.#pose = pose;
   }
 
@@ -158,7 +161,7 @@ export class Tracer {
     const materialOfObject = scene.objects.map(({ material }) => material);
     geometry.setObjectMaterials(
       materialOfObject,
-      materialOfObject.map((material) => isAlphaTested(scene.materials[material])),
+      materialOfObject.map((material) => isAlphaTested(scene, scene.materials[material])),
     );
     lights.setMembers(scene, this.#pose);
     lights.refit(this.#pose, this.bindings);
@@ -167,12 +170,14 @@ export class Tracer {
   }
 }
 
-function isAlphaTested({ alphaMode }: Material): boolean {
-  return alphaMode !== 'opaque';
+/** Whether some rays pass through the material unscattered. */
+function isAlphaTested({ lights }: Scene, material: Material): boolean {
+  return material.alphaMode !== 'opaque' || (lights.length > 0 && isClearPane(material));
 }
 
-function featuresOf({ materials }: Scene): Features {
-  return { hasAlphaTest: materials.some(isAlphaTested), ...materialConstants(materials) };
+function featuresOf(scene: Scene): Features {
+  const hasAlphaTest = scene.materials.some((material) => isAlphaTested(scene, material));
+  return { hasAlphaTest, ...materialConstants(scene.materials) };
 }
 
 function groundUnder({ min, max }: Bounds): Ground {

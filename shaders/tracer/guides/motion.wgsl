@@ -2,11 +2,11 @@
 #include "../geometry/previous.wgsl"
 #include "sight.wgsl"
 
-// Where a point appears to be from some vertex of a sight: along the ray that leaves the vertex. Working with the
+// Where a point appears to be from some place on a sight: along the ray that leaves the place. Working with the
 // inverse distance lets the background be a point like any other.
 struct VirtualImage {
   inverseDistance: f32,
-  // Its last offset from the vertex minus its present one, over the distance. Exactly zero if nothing has moved.
+  // Its last offset from the place minus its present one, over the distance. Exactly zero if nothing has moved.
   shift: vec3f,
 }
 
@@ -17,12 +17,12 @@ struct Optic {
   turn: vec3f,
 }
 
-fn loadOptic(vertex: SightVertex) -> Optic {
+fn loadOptic(point: TrianglePoint, normal: vec3f) -> Optic {
   var positions: mat3x3f;
   var normals: mat3x3f;
   var moves: mat3x3f;
   for (var i = 0u; i < 3u; i++) {
-    let corner = TrianglePoint(vertex.point.object, vertex.point.triangle, vec2f(vec2u(i) == vec2u(1u, 2u)));
+    let corner = TrianglePoint(point.object, point.triangle, vec2f(vec2u(i) == vec2u(1u, 2u)));
     let surface = loadSurface(corner);
     positions[i] = surface.position;
     normals[i] = surface.normal;
@@ -32,9 +32,9 @@ fn loadOptic(vertex: SightVertex) -> Optic {
   let bend = distance(normals[1], normals[0]) + distance(normals[2], normals[0]);
   var optic = Optic(bend / max(length(edges[0]) + length(edges[1]), 1e-18), vec3f(0.0));
   if (any(moves[1] != moves[0]) || any(moves[2] != moves[0])) {
-    let face = directionOr(cross(edges[0], edges[1]), vertex.normal);
+    let face = directionOr(cross(edges[0], edges[1]), normal);
     let previous = directionOr(cross(edges[0] + (moves[1] - moves[0]), edges[1] + (moves[2] - moves[0])), face);
-    optic.turn = (previous - face) * sign(dot(face, vertex.normal));
+    optic.turn = (previous - face) * sign(dot(face, normal));
   }
   return optic;
 }
@@ -48,19 +48,21 @@ fn stepBack(image: VirtualImage, distance: f32, nearMove: vec3f, farMove: vec3f)
 
 // Exact for flat mirrors and thin panes, and paraxial otherwise. Every curved surface is taken to spread rays, which
 // keeps its image just behind it, where a real lens would throw it about.
-fn imageThrough(image: VirtualImage, vertex: SightVertex) -> VirtualImage {
-  if (vertex.iorRatio == 1.0) {
+fn imageThrough(image: VirtualImage, crossing: Crossing) -> VirtualImage {
+  let ratio = crossing.iorRatio;
+  if (ratio == 1.0) {
     return image;
   }
-  let optic = loadOptic(vertex);
-  if (vertex.iorRatio > 0.0) {
-    let power = optic.curvature * abs(1.0 - 1.0 / vertex.iorRatio);
-    return VirtualImage(image.inverseDistance / vertex.iorRatio + power, image.shift / vertex.iorRatio);
+  let normal = unpackDirection(crossing.normal);
+  let optic = loadOptic(crossing.point, normal);
+  if (ratio > 0.0) {
+    return VirtualImage(image.inverseDistance / ratio + optic.curvature * abs(1.0 - 1.0 / ratio), image.shift / ratio);
   }
-  let previousNormal = normalize(vertex.normal + optic.turn);
+  let previousNormal = normalize(normal + optic.turn);
   var shift = reflect(image.shift, previousNormal);
   if (any(optic.turn != vec3f(0.0))) {
-    shift += reflect(vertex.leaving, previousNormal) - reflect(vertex.leaving, vertex.normal);
+    let leaving = unpackDirection(crossing.leaving);
+    shift += reflect(leaving, previousNormal) - reflect(leaving, normal);
   }
   return VirtualImage(image.inverseDistance + 2.0 * optic.curvature, shift);
 }
@@ -98,26 +100,20 @@ fn motionOfImage(ray: CameraRay, image: VirtualImage, wasVisible: bool) -> vec4f
 fn sightMotion(sight: Sight, first: u32, ray: CameraRay) -> vec4f {
   let isBackground = sight.objectId == 0u;
   var image = VirtualImage(select(1.0 / max(sight.distance, 1e-18), 0.0, isBackground), vec3f(0.0));
-  var farMove = vec3f(0.0);
-  var wasVisible = true;
-  let isOnTriangle = !isBackground && sight.objectId != GROUND_ID;
-  // Vertex -1 is the camera, whose own move is left to the projection.
-  for (var i = i32(sight.crossings) - i32(!isOnTriangle); i >= -1; i--) {
-    let vertex = sightVertices[first + u32(max(i, 0))];
-    var nearMove = vec4f(0.0, 0.0, 0.0, 1.0);
-    if (i >= 0 && frame.hasHistory != 0u) {
-      nearMove = previousDisplacement(vertex.point);
-    }
-    wasVisible = wasVisible && nearMove.w > 0.0;
-    if (i < i32(sight.crossings)) {
-      let isLastLeg = i + 1 == i32(sight.crossings);
-      let distance = select(sightVertices[first + u32(i + 1)].distance, 0.0, isLastLeg);
-      image = stepBack(image, distance, nearMove.xyz, farMove);
-      if (i >= 0) {
-        image = imageThrough(image, vertex);
-      }
-    }
-    farMove = nearMove.xyz;
+  var farMove = vec4f(0.0, 0.0, 0.0, 1.0);
+  if (!isBackground && sight.objectId != GROUND_ID) {
+    farMove = previousDisplacement(sight.point);
   }
-  return motionOfImage(ray, image, wasVisible);
+  var wasVisible = farMove.w > 0.0;
+  var distance = 0.0;
+  for (var i = sight.crossings; i > 0u; i--) {
+    let crossing = crossings[first + i - 1u];
+    let nearMove = previousDisplacement(crossing.point);
+    image = imageThrough(stepBack(image, distance, nearMove.xyz, farMove.xyz), crossing);
+    wasVisible = wasVisible && nearMove.w > 0.0;
+    distance = crossing.distance;
+    farMove = nearMove;
+  }
+  // The camera's own move is left to the projection.
+  return motionOfImage(ray, stepBack(image, distance, vec3f(0.0), farMove.xyz), wasVisible);
 }

@@ -42,11 +42,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     if (i == 0u || sight.length < nearest.length) {
       nearest = sight;
       nearestRay = i;
-      freeList = MAX_SIGHT_VERTICES - freeList;
+      freeList = MAX_CROSSINGS - freeList;
     }
   }
   textureStore(albedo, pixel, saturate(finiteOrZero(albedoSum / f32(rays))));
   textureStore(normal, pixel, finiteOrZero(vec4f(normalSum / f32(rays), 0.0)));
-  textureStore(motion, pixel, sightMotion(nearest, MAX_SIGHT_VERTICES - freeList, guideRay(pixel, nearestRay)));
+  textureStore(motion, pixel, sightMotion(nearest, MAX_CROSSINGS - freeList, guideRay(pixel, nearestRay)));
   textureStore(objectId, pixel, vec4u(nearest.objectId));
 }

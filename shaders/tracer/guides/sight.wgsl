@@ -4,25 +4,26 @@
 #include "../materials/coverage.wgsl"
 #include "../view.wgsl"
 
-// Both walls of a hollow glass, and what is behind it.
-const MAX_SIGHT_VERTICES = 5u;
+// Enough for both walls of a hollow glass.
+const MAX_CROSSINGS = 4u;
 
-struct SightVertex {
+// Where a guide ray met a mirror or clear glass. Directions are packed, as every thread pays for zeroing the list.
+struct Crossing {
   point: TrianglePoint,
-  // From the vertex before.
+  // From the crossing before, or the camera.
   distance: f32,
-  normal: vec3f,
-  // Of the ray that goes on: 0 for a reflection, else the index of refraction before the surface over that behind it.
+  // 0 for a reflection, else the index of refraction before the surface over that behind it.
   iorRatio: f32,
-  leaving: vec3f,
+  normal: u32,
+  leaving: u32,
 }
 
 // What a guide ray sees, through any mirrors and clear glass.
 struct Sight {
-  // See-through surfaces on the way. Their vertices are followed by that of the surface seen, if there is one.
   crossings: u32,
   // As in the guide: 0 for the background.
   objectId: u32,
+  point: TrianglePoint,
   albedo: vec4f,
   normal: vec3f,
   // Along the last leg.
@@ -34,7 +35,7 @@ struct Sight {
 const GROUND_ID = 0xffffffffu;
 
 // Two lists: that of the ray being followed, and that of the nearest so far.
-var<private> sightVertices: array<SightVertex, 2u * MAX_SIGHT_VERTICES>;
+var<private> crossings: array<Crossing, 2u * MAX_CROSSINGS>;
 var<private> coverageThreshold: f32;
 
 fn passesAlphaTest(point: TrianglePoint) -> bool {
@@ -64,7 +65,7 @@ fn seeBeyondScene(sight: ptr<function, Sight>, ray: Ray) {
   }
 }
 
-// Writes its vertices from `sightVertices[first]` on.
+// Writes its crossings from `crossings[first]` on.
 fn followSight(camera: CameraRay, first: u32) -> Sight {
   var sight = Sight();
   sight.albedo = vec4f(1.0, 1.0, 1.0, 0.0);
@@ -80,24 +81,28 @@ fn followSight(camera: CameraRay, first: u32) -> Sight {
     sight.length += hit.t;
     let reached = RayCone(cone.width + cone.spread * sight.length, cone.spread);
     let look = loadAppearance(surface, -ray.direction, coneFootprint(reached, ray.direction, surface.geometricNormal));
-    let iorRatio = iorRatioAt(surface, look, ray.direction);
-    sightVertices[first + sight.crossings] = SightVertex(hit.point, hit.t, look.normal, iorRatio, look.throughDirection);
-    let goesOn = look.isSeeThrough && sight.crossings + 1u < MAX_SIGHT_VERTICES;
+    let goesOn = look.isSeeThrough && sight.crossings < MAX_CROSSINGS;
     let color = select(look.albedo, look.throughTint, goesOn);
     sight.albedo = vec4f(sight.albedo.rgb * color, max(sight.albedo.a, look.reactive));
     if (!goesOn) {
       sight.objectId = hit.point.object + 1u;
+      sight.point = hit.point;
       sight.normal = look.normal;
       sight.distance = hit.t;
       break;
     }
+    let iorRatio = iorRatioAt(surface, look, ray.direction);
+    let leaving = packDirection(look.throughDirection);
+    crossings[first + sight.crossings] = Crossing(hit.point, hit.t, iorRatio, packDirection(look.normal), leaving);
     ray = Ray(offsetRayOrigin(surface, look.throughDirection), look.throughDirection, FAR);
     sight.crossings++;
   }
   // The normal of the mirror image, which faces the viewer.
   for (var i = sight.crossings; i > 0u; i--) {
-    let vertex = sightVertices[first + i - 1u];
-    sight.normal = select(sight.normal, reflect(sight.normal, vertex.normal), vertex.iorRatio == 0.0);
+    let crossing = crossings[first + i - 1u];
+    if (crossing.iorRatio == 0.0) {
+      sight.normal = reflect(sight.normal, unpackDirection(crossing.normal));
+    }
   }
   return sight;
 }

@@ -13,7 +13,7 @@ struct ProbeCounts {
 
 fn passesAlphaTest(point: TrianglePoint) -> bool {
   let surface = loadSurfaceCoverage(point);
-  return materialCoverage(surface.material, surface.uv, surface.alpha) > 0.5;
+  return !crossesPane(surface.material) && materialCoverage(surface.material, surface.uv, surface.alpha) > 0.5;
 }
 
 @compute @workgroup_size(64)
@@ -43,6 +43,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
       if (light.pdf == 0.0 || dot(light.direction, normal) <= 0.0) {
         return;
       }
+      paneRayDirection = select(vec3f(0.0), light.direction, light.isPunctual);
       ray = shadowRay(origin, surface.position, light);
     }
   }

@@ -4,6 +4,7 @@
 #include "../materials/coverage.wgsl"
 #include "../materials/emission.wgsl"
 #include "light-tree.wgsl"
+#include "pane.wgsl"
 #include "punctual.wgsl"
 #include "sky.wgsl"
 
@@ -97,7 +98,7 @@ fn sampleLight(receiver: Receiver, weights: LightWeights, random: vec2f) -> Ligh
   } else if (kind.index == 1u) {
     sample = sampleSuns(receiver, u.x);
   } else if (kind.probability > 0.0) {
-    let fromSky = sampleSky(receiver.normal, u);
+    let fromSky = sampleSky(SURFACE_CELLS, receiver.normal, u);
     // The sky behind the ground may be in shadow, which only a path that goes there finds out.
     let isOpen = groundDistance(receiver.position, fromSky.direction) == FAR;
     sample = LightSample(fromSky.direction, FAR, fromSky.radiance, select(0.0, fromSky.pdf, isOpen), false);

@@ -9,13 +9,20 @@ struct Sky {
   rotation: vec2f,
   // The levels of `skyCells`, or 0 for a uniform sky.
   levels: u32,
+  // The luminous irradiance of level ground.
+  groundIrradiance: f32,
 }
 
 @group(3) @binding(0) var<uniform> sky: Sky;
 @group(3) @binding(1) var skyTexels: texture_2d<f32>;
 @group(3) @binding(2) var skySampler: sampler;
-// A quadtree over the panorama. A texel holds the probabilities of its four quarters, in row order.
-@group(3) @binding(3) var skyCells: texture_2d<f32>;
+// Two quadtrees over the panorama. A texel holds the probabilities of its four quarters, in row order.
+@group(3) @binding(3) var skyCells: texture_2d_array<f32>;
+
+// For any surface, together with sampling its material.
+const SURFACE_CELLS = 0u;
+// In proportion to the irradiance of level ground.
+const GROUND_CELLS = 1u;
 
 struct SkySample {
   direction: vec3f,
@@ -45,7 +52,7 @@ fn cosinePdf(direction: vec3f, normal: vec3f) -> f32 {
   return max(dot(direction, normal), 0.0) / PI;
 }
 
-// The light from a direction, and the density with which `sampleSky` draws it.
+// The light from a direction, and the density with which `sampleSky` draws it from SURFACE_CELLS.
 fn evaluateSky(direction: vec3f, normal: vec3f) -> SkySample {
   if (sky.levels == 0u) {
     return SkySample(direction, sky.scale, cosinePdf(direction, normal));
@@ -53,12 +60,12 @@ fn evaluateSky(direction: vec3f, normal: vec3f) -> SkySample {
   let uv = panoramaUv(direction);
   let side = 1u << sky.levels;
   let cell = min(vec2u(uv * f32(side)), vec2u(side - 1u));
-  let probability = textureLoad(skyCells, cell / 2u, 0)[(cell.x & 1u) + 2u * (cell.y & 1u)];
+  let probability = textureLoad(skyCells, cell / 2u, SURFACE_CELLS, 0)[(cell.x & 1u) + 2u * (cell.y & 1u)];
   return SkySample(direction, panoramaRadiance(uv), cellPdf(probability, length(direction.xz)));
 }
 
 // Descending the quadtree keeps the points stratified, which an alias table would not.
-fn sampleSky(normal: vec3f, random: vec2f) -> SkySample {
+fn sampleSky(cells: u32, normal: vec3f, random: vec2f) -> SkySample {
   if (sky.levels == 0u) {
     return evaluateSky(cosineDirection(normal, random), normal);
   }
@@ -66,7 +73,7 @@ fn sampleSky(normal: vec3f, random: vec2f) -> SkySample {
   var cell = vec2u(0u);
   var probability = 0.0;
   for (var level = i32(sky.levels) - 1; level >= 0; level--) {
-    let quarters = textureLoad(skyCells, cell, level);
+    let quarters = textureLoad(skyCells, cell, cells, level);
     let leftShare = (quarters.x + quarters.z) / dot(quarters, vec4f(1.0));
     let isRight = u.x >= leftShare;
     let column = select(quarters.xz, quarters.yw, isRight);

@@ -1,45 +1,30 @@
 #include "path.wgsl"
 
-const GROUND_SKY_CANDIDATES = 8u;
 // How fast the background gives way to the environment as glass bends a ray: by half at 17 degrees.
 const SEE_THROUGH_SHARPNESS = 16.0;
 
-// One direction in proportion to the irradiance that it would give the bare ground, by resampling. Whether it is
-// blocked then estimates the share of the light that is, with no noise in full light or in full shadow.
+// One direction in proportion to the irradiance that it would give the bare ground. The chance that it is blocked is
+// then the share of the light that is, with no noise in full light or in full shadow.
 fn groundShadowRay(position: vec3f) -> Ray {
-  const UP = vec3f(0.0, 1.0, 0.0);
-  let skyCandidates = select(GROUND_SKY_CANDIDATES, 1u, sky.levels == 0u);
-  let shift = vertexRandom(GROUND_DIMENSION);
-  var u = vertexRandom(LIGHT_DIMENSION).x;
+  var u = vertexRandom(LIGHT_DIMENSION);
+  var total = sky.groundIrradiance;
   var chosen = LightSample();
-  var total = 0.0;
-  for (var i = 0u; i < skyCandidates + lightCounts.punctual; i++) {
-    var light: LightSample;
-    if (i < skyCandidates) {
-      // Half are drawn by the sky's brightness and half by the cosine, from a shifted lattice.
-      let point = min(fract(shift + f32(i) / f32(skyCandidates) * vec2f(1.0, 3.0)), vec2f(BELOW_ONE));
-      var candidate: SkySample;
-      if ((i & 1u) == 0u) {
-        candidate = evaluateSky(cosineDirection(UP, point), UP);
-      } else {
-        candidate = sampleSky(UP, point);
-      }
-      let pdf = 0.5 * f32(skyCandidates) * (candidate.pdf + cosinePdf(candidate.direction, UP));
-      light = LightSample(candidate.direction, FAR, candidate.radiance, pdf, false);
-    } else {
-      light = samplePunctual(i - skyCandidates, position);
-    }
-    let weight = luminance(light.arriving) * light.direction.y / max(light.pdf, 1e-20);
-    if (weight > 0.0) {
-      total += weight;
-      let share = weight / total;
-      if (u < share) {
+  for (var i = 0u; i < lightCounts.punctual; i++) {
+    let light = samplePunctual(i, position);
+    let irradiance = luminance(light.arriving) * light.direction.y;
+    if (irradiance > 0.0) {
+      total += irradiance;
+      let share = irradiance / total;
+      if (u.x < share) {
         chosen = light;
-        u = stretch(u, 0.0, share);
+        u.x = stretch(u.x, 0.0, share);
       } else {
-        u = stretch(u, share, 1.0 - share);
+        u.x = stretch(u.x, share, 1.0 - share);
       }
     }
+  }
+  if (!chosen.isPunctual && sky.groundIrradiance > 0.0) {
+    return Ray(position, sampleSky(GROUND_CELLS, vec3f(0.0, 1.0, 0.0), u).direction, FAR);
   }
   return shadowRay(position, position, chosen);
 }

@@ -11,8 +11,7 @@ const SPECTRUM_DIMENSION = 2u;
 const LIGHT_DIMENSION = 3u;
 const DIRECTION_DIMENSION = 4u;
 const LOBE_DIMENSION = 5u;
-const GROUND_DIMENSION = 6u;
-const DIMENSIONS_PER_VERTEX = 16u;
+const DIMENSIONS_PER_VERTEX = 3u;
 
 // All that lasts from one ray to the next. It is live during traversal, so each member costs occupancy.
 struct Path {

@@ -5,6 +5,10 @@
 fn passesAlphaTest(point: TrianglePoint) -> bool {
   let surface = loadSurfaceCoverage(point);
   let coverage = materialCoverage(surface.material, surface.uv, surface.alpha);
+  if (crossesPane(surface.material)) {
+    path.pending *= vec4f(mix(vec3f(1.0), paneTransmittance(point, surface), coverage), 1.0);
+    return false;
+  }
   if (coverage == 0.0 || coverage == 1.0) {
     return coverage == 1.0;
   }
@@ -39,6 +43,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let hit = traceRay(ray, isShadowRay || onlySkyMatters);
     if (isShadowRay) {
       path.sum += select(path.pending, vec4f(0.0), isHit(hit));
+      paneRayDirection = vec3f(0.0);
       if (!(maxComponent(path.throughput) > 0.0)) {
         break;
       }

@@ -6,6 +6,8 @@ import { submit } from '../../gpu/recorder.ts';
 import type { Resources, Uniform } from '../../gpu/resources.ts';
 import { packStructs } from '../../gpu/struct.ts';
 import type { Material } from '../../scene/material.ts';
+import { samePose, sameValues, worldFromNode } from '../../scene/pose.ts';
+import { isDeformed } from '../../scene/posed-vertices.ts';
 import type { Light, Pose, Scene } from '../../scene/scene.ts';
 import { buildLightTree, lightCount, type TreeMembers, triangleCount } from './light-tree.ts';
 import { MAX_PUNCTUAL_LIGHTS, punctualRecord } from './punctual-lights.ts';
@@ -30,6 +32,8 @@ export class GpuLights {
   readonly #punctual: GPUBuffer;
   #tree: GpuTree | undefined;
   #inTree = 0;
+  #nodes: readonly number[] = [];
+  #hasDeformedEmitter = false;
   #suns: readonly Light[] = [];
   #local: readonly Light[] = [];
   /** Emissive objects left out of the tree for lack of room. They still shine, with more noise. */
@@ -48,7 +52,7 @@ export class GpuLights {
     return { lightCounts: this.#counts, punctualLights: this.#punctual, ...this.#tree?.bindings };
   }
 
-  /** How many there are of the two kinds: directional lights, and those in the tree. */
+  /** How many of the two kinds are present: directional lights, and those in the tree. */
   get kinds(): number {
     return Math.sign(this.#suns.length) + Math.sign(this.#inTree);
   }
@@ -65,6 +69,9 @@ export class GpuLights {
       this.#tree?.resources.dispose();
       this.#tree = { key, ...tree };
     }
+    const emitters = members.objects.map((object) => scene.objects[object]);
+    this.#nodes = [...emitters, ...scene.lights].map(({ node }) => node);
+    this.#hasDeformedEmitter = emitters.some((object) => isDeformed(scene, object));
     this.#inTree = lightCount(scene, members);
     this.#counts.write({
       suns: this.#suns.length,
@@ -72,6 +79,15 @@ export class GpuLights {
       inTree: this.#inTree,
       emissiveObjects: members.objects.length + this.unsampledObjects,
     });
+  }
+
+  /** Whether any light may differ between two poses. */
+  hasMoved(from: Pose, to: Pose): boolean {
+    if (this.#hasDeformedEmitter) return !samePose(from, to);
+    return this.#nodes.some(
+      (node) =>
+        from.visible[node] !== to.visible[node] || !sameValues(worldFromNode(from, node), worldFromNode(to, node)),
+    );
   }
 
   /** Brings positions and powers up to date, after the geometry and materials in `sceneBindings`. */

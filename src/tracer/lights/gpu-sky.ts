@@ -15,6 +15,7 @@ interface Panorama {
   readonly scale: number;
   readonly levels: number;
   readonly meanLuminance: number;
+  readonly groundIrradiance: number;
 }
 
 const MAX_RADIANCE = 1e20;
@@ -56,7 +57,7 @@ export class GpuSky {
     checkRange("The environment's intensity", intensity, 0, MAX_RADIANCE);
     const isUniform = !('data' in radiance);
     if (isUniform) for (const c of [0, 1, 2]) checkRange("The environment's radiance", radiance[c], 0, MAX_RADIANCE);
-    const { scale, levels, meanLuminance } = this.#use(isUniform ? NO_PANORAMA : radiance);
+    const { scale, levels, meanLuminance, groundIrradiance } = this.#use(isUniform ? NO_PANORAMA : radiance);
     const mean = isUniform ? UNIFORM_SKY_PRIORITY * luminance(...radiance) : meanLuminance;
     this.#isLit = intensity * mean > 0;
     this.#uniform.write({
@@ -64,6 +65,7 @@ export class GpuSky {
       importance: Math.PI * intensity * mean,
       rotation: [Math.cos(rotation), Math.sin(rotation)],
       levels: isUniform ? 0 : levels,
+      groundIrradiance: intensity * (isUniform ? Math.PI * luminance(...radiance) : groundIrradiance),
     });
   }
 
@@ -86,17 +88,19 @@ function uploadPanorama(parent: Resources, image: FloatImage): Panorama {
   const { queue } = resources.device;
   const usage = TextureUsage.TEXTURE_BINDING | TextureUsage.COPY_DST;
   const skyTexels = resources.texture('panorama', image, 'rgba16float', { usage });
-  const { texels, scale, levels, meanLuminance } = panoramaTables(image);
+  const { texels, quadtrees, ...summary } = panoramaTables(image);
   queue.writeTexture({ texture: skyTexels }, texels, { bytesPerRow: 8 * width }, [width, height]);
 
-  const side = 2 ** (levels.length - 1);
-  const skyCells = resources.texture('panorama cells', { width: side, height: side }, 'rgba32float', {
-    usage,
-    mipLevelCount: levels.length,
-  });
-  for (const [mipLevel, quarters] of levels.entries()) {
-    const size = side >> mipLevel;
-    queue.writeTexture({ texture: skyCells, mipLevel }, quarters, { bytesPerRow: 16 * size }, [size, size]);
+  const levels = quadtrees[0].length;
+  const side = 2 ** (levels - 1);
+  const layout = { usage, size: [side, side, quadtrees.length], mipLevelCount: levels };
+  const skyCells = resources.texture('panorama cells', { width: side, height: side }, 'rgba32float', layout);
+  for (const [layer, quadtree] of quadtrees.entries()) {
+    for (const [mipLevel, quarters] of quadtree.entries()) {
+      const size = side >> mipLevel;
+      const target = { texture: skyCells, mipLevel, origin: [0, 0, layer] };
+      queue.writeTexture(target, quarters, { bytesPerRow: 16 * size }, [size, size]);
+    }
   }
-  return { image, resources, textures: { skyTexels, skyCells }, scale, levels: levels.length, meanLuminance };
+  return { image, resources, textures: { skyTexels, skyCells }, levels, ...summary };
 }

@@ -5,11 +5,14 @@ export interface PanoramaTables {
   /** RGBA as f16, divided by `scale` so that no sun overflows. */
   readonly texels: Uint16Array<ArrayBuffer>;
   readonly scale: number;
-  /** The levels of the sampling quadtree, finest first: for each texel, the probabilities of its four quarters. */
-  readonly levels: readonly Float32Array<ArrayBuffer>[];
+  /** The layers of `skyCells` in sky.wgsl, each as levels from the finest up. */
+  readonly quadtrees: readonly (readonly Float32Array<ArrayBuffer>[])[];
   readonly meanLuminance: number;
+  /** The luminous irradiance of level ground. */
+  readonly groundIrradiance: number;
 }
 
+const MIN_LEVELS = 6;
 const MAX_LEVELS = 10;
 const LARGEST_TEXEL = 32_768;
 /** The share of its luminance with which a cell darker than the mean is still sampled. */
@@ -33,11 +36,15 @@ export function panoramaTables({ width, height, data }: FloatImage): PanoramaTab
   const texels = new Uint16Array(4 * luminances.length);
   for (let i = 0; i < texels.length; i++) if ((i & 3) !== 3) texels[i] = halfBits(usable(i) / scale);
 
-  const side = 2 ** Math.min(MAX_LEVELS, Math.max(1, Math.ceil(Math.log2(width))));
+  const side = 2 ** Math.min(MAX_LEVELS, Math.max(MIN_LEVELS, Math.ceil(Math.log2(width))));
   const columns = resampleAndTranspose(luminances, width, side, (x) => (x + width) % width);
   const cells = resampleAndTranspose(columns, height, side, (y) => Math.min(height - 1, Math.max(0, y)));
-  const meanLuminance = toProbabilities(cells, side);
-  return { texels, scale, levels: quadtree(cells, side), meanLuminance };
+  const meanLuminance = weighCells(cells, side, (value) => value).total / (4 * Math.PI);
+  // Sampling the material finds even light well enough, so the mean is taken off (Karlik et al. 2019).
+  const surface = weighCells(cells, side, (value) => Math.max(value - meanLuminance, DIM_CELL_SHARE * value));
+  const ground = weighCells(cells, side, (value, height) => value * Math.max(height, 0));
+  const quadtrees = [surface, ground].map(({ weights, total }) => quadtree(weights, side, 1 / (total || 1)));
+  return { texels, scale, quadtrees, meanLuminance, groundIrradiance: ground.total };
 }
 
 const float = new Float32Array(1);
@@ -73,28 +80,26 @@ function resampleAndTranspose(
   return result;
 }
 
-/**
- * Turns luminances into probabilities in place, and gives their mean over the sphere. The mean is taken off first:
- * sampling the material finds even light well enough (MIS compensation, Karlik et al. 2019).
- */
-function toProbabilities(cells: Float32Array, side: number): number {
-  const rowShares = Float64Array.from(
-    { length: side },
-    (_, row) => (Math.cos((Math.PI * row) / side) - Math.cos((Math.PI * (row + 1)) / side)) / (2 * side),
-  );
-  let mean = 0;
-  for (let i = 0; i < cells.length; i++) mean += cells[i] * rowShares[Math.floor(i / side)];
+/** Each cell's solid angle times a function of its luminance and of its direction's y. */
+function weighCells(
+  cells: Float32Array,
+  side: number,
+  weigh: (luminance: number, height: number) => number,
+): { weights: Float32Array; total: number } {
+  const weights = new Float32Array(cells.length);
   let total = 0;
-  for (let i = 0; i < cells.length; i++) {
-    const relative = mean > 0 ? cells[i] / mean : 1;
-    cells[i] = Math.max(relative - 1, DIM_CELL_SHARE * relative) * rowShares[Math.floor(i / side)];
-    total += cells[i];
+  for (let row = 0; row < side; row++) {
+    const [top, bottom] = [row, row + 1].map((edge) => Math.cos((Math.PI * edge) / side));
+    const solidAngle = ((top - bottom) * 2 * Math.PI) / side;
+    for (let i = row * side; i < (row + 1) * side; i++) {
+      weights[i] = weigh(cells[i], (top + bottom) / 2) * solidAngle;
+      total += weights[i];
+    }
   }
-  for (let i = 0; i < cells.length; i++) cells[i] /= total;
-  return mean;
+  return { weights, total };
 }
 
-function quadtree(cells: Float32Array, side: number): Float32Array<ArrayBuffer>[] {
+function quadtree(cells: Float32Array, side: number, scale: number): Float32Array<ArrayBuffer>[] {
   if (side === 1) return [];
   const half = side / 2;
   const quarters = new Float32Array(cells.length);
@@ -102,9 +107,9 @@ function quadtree(cells: Float32Array, side: number): Float32Array<ArrayBuffer>[
   for (let y = 0; y < side; y++) {
     for (let x = 0; x < side; x++) {
       const parent = (y >> 1) * half + (x >> 1);
-      quarters[4 * parent + 2 * (y & 1) + (x & 1)] = cells[y * side + x];
+      quarters[4 * parent + 2 * (y & 1) + (x & 1)] = scale * cells[y * side + x];
       sums[parent] += cells[y * side + x];
     }
   }
-  return [quarters, ...quadtree(sums, half)];
+  return [quarters, ...quadtree(sums, half, scale)];
 }
