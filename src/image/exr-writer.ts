@@ -10,7 +10,7 @@ const text = (value: string): number[] => [...new TextEncoder().encode(value), 0
 const ints = (...values: number[]): number[] => [...new Uint8Array(Int32Array.from(values).buffer)];
 const floats = (...values: number[]): number[] => [...new Uint8Array(Float32Array.from(values).buffer)];
 
-/** 32-bit float RGBA, every value kept. It is not compressed, as deflating a frame takes far longer than rendering it. */
+/** 32-bit float RGBA, every value kept. Not compressed, as deflating a frame takes longer than rendering it. */
 export function encodeExr({ width, height, data }: FloatImage): Uint8Array {
   const header = headerOf(width, height);
   const rowBytes = 16 * width;

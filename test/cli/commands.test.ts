@@ -38,7 +38,10 @@ test('dataset writes a shard, and refuses a bad size', async () => {
 });
 
 test('both entry points load in plain Node', async () => {
-  const code = `console.log(typeof (await import('steadylight')).Renderer, typeof (await import('steadylight/node')).readImageFile)`;
+  const code = `
+    import { Renderer } from 'steadylight';
+    import { readImageFile } from 'steadylight/node';
+    console.log(typeof Renderer, typeof readImageFile);`;
   const node = spawn(process.execPath, ['--input-type=module', '--eval', code], { cwd: packagePath() });
   expect(String(await Promise.race([once(node.stdout, 'data'), once(node, 'close')]))).toBe('function function\n');
 });
