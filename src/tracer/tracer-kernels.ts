@@ -23,11 +23,11 @@ export class TracerKernels {
   ): Promise<TracerKernels> {
     const { filtered, editable } = options;
     const hot = { guides: renderGuides, paths: tracePaths };
-    // The small kernels take too little of a frame to be worth a compile for each scene.
-    const [specialised, small, general] = await Promise.all([
+    const [specialised, general, small] = await Promise.all([
       compileKernels(device, hot, { constants: features.present, filtered }),
-      compileKernels(device, { probeLights, refitLights }, { constants: features.all, filtered }),
       editable ? compileKernels(device, hot, { constants: features.all, filtered }) : undefined,
+      // These take too little of a frame to be worth a compile for each scene. By default, every feature is on.
+      compileKernels(device, { probeLights, refitLights }, { filtered }),
     ]);
     return new TracerKernels(features.present, { ...specialised, ...small }, general && { ...general, ...small });
   }

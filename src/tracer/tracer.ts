@@ -9,8 +9,9 @@ import type { Environment, Light, Pose, Scene, TaskOptions, Vector3 } from '../s
 import { GpuGeometry } from './geometry/geometry.ts';
 import { GpuLights, MAX_SAMPLED_TRIANGLES } from './lights/gpu-lights.ts';
 import { GpuSky } from './lights/gpu-sky.ts';
-import { checkLight, checkLightCount, isClearPane } from './lights/punctual-lights.ts';
+import { checkLight, checkLightCount } from './lights/punctual-lights.ts';
 import { ALL_MATERIAL_FEATURES, GpuMaterials, type MaterialOptions, materialConstants } from './materials/materials.ts';
+import { ALL_PASSAGE_FEATURES, isPassable, passageConstants } from './passage.ts';
 import { type Features, type KernelSet, TracerKernels } from './tracer-kernels.ts';
 
 export interface TracerOptions extends TaskOptions, Partial<MaterialOptions> {
@@ -65,7 +66,7 @@ export class Tracer {
       task.onProgress?.({ step: 'Compiling shaders', fraction: 0 });
       const { hasInstances } = geometry.constants;
       const present = { hasInstances, ...featuresOf(scene) };
-      const all = { hasInstances, hasAlphaTest: true, ...ALL_MATERIAL_FEATURES };
+      const all = { hasInstances, ...ALL_PASSAGE_FEATURES, ...ALL_MATERIAL_FEATURES };
       const filtered = [...materials.filtered, ...GpuSky.filtered];
       const kernels = await TracerKernels.compile(resources.device, { present, all }, { filtered, editable });
       task.signal?.throwIfAborted();
@@ -161,7 +162,7 @@ export class Tracer {
     const materialOfObject = scene.objects.map(({ material }) => material);
     geometry.setObjectMaterials(
       materialOfObject,
-      materialOfObject.map((material) => isAlphaTested(scene, scene.materials[material])),
+      materialOfObject.map((material) => isPassable(scene, scene.materials[material])),
     );
     lights.setMembers(scene, this.#pose);
     lights.refit(this.#pose, this.bindings);
@@ -170,14 +171,8 @@ export class Tracer {
   }
 }
 
-/** Whether some rays pass through the material unscattered. */
-function isAlphaTested({ lights }: Scene, material: Material): boolean {
-  return material.alphaMode !== 'opaque' || (lights.length > 0 && isClearPane(material));
-}
-
 function featuresOf(scene: Scene): Features {
-  const hasAlphaTest = scene.materials.some((material) => isAlphaTested(scene, material));
-  return { hasAlphaTest, ...materialConstants(scene.materials) };
+  return { ...passageConstants(scene), ...materialConstants(scene.materials) };
 }
 
 function groundUnder({ min, max }: Bounds): Ground {

@@ -164,6 +164,23 @@ gpuTest('a thin pane shows what is behind it, and a curved mirror keeps its imag
   expect(2 ** texel(ball.motion, CENTRE)[3] - 1).toBeCloseTo(3.5, 1);
 });
 
+gpuTest('the camera sees through the back of a single-sided surface, mirrored or not', async ({ resources }) => {
+  for (const scale of [1, -1]) {
+    const scene = sceneWith((builder) => {
+      const away = { rotation: aboutY(Math.PI), scale: [scale, 1, 1] };
+      builder.add(quad(20), builder.matte([1, 1, 1]), { ...away, translation: [0, 0, 1] });
+      builder.add(quad(20), builder.matte([1, 1, 1]), away);
+      builder.add(quad(20), builder.emitter([2, 2, 2]), { scale: [scale, 1, 1] });
+    });
+    const { render, tracer } = await openScene(resources, scene, { size });
+    const culled = await render(FRONT, { counts: 1, bounces: 0 });
+    expect([...culled.objectId]).toEqual(Array(63).fill(3));
+    expect(channelOf(culled.radiance)).toEqual(Array(63).fill(2));
+    tracer.updateMaterial(0, { ...scene.materials[0], doubleSided: true });
+    expect((await render(FRONT)).objectId[CENTRE]).toBe(1);
+  }
+});
+
 gpuTest('area sampling averages albedo and normal, and takes the rest from the nearest ray', async ({ resources }) => {
   const scene = sceneWith((builder) => {
     builder.add(quad(20), builder.material({ baseColor: [0, 0, 0], specular: 0, reactive: 1 }), {

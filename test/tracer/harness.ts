@@ -17,17 +17,19 @@ export function lookDownAt(x = 0, z = 0) {
   return lookAt([x, 0.01, z], [x, 0, z], { type: 'orthographic', halfHeight: 1e-4 });
 }
 
-/** Each set of features is a slow compile on a software driver, so a spare material gives all scenes the same set. */
+/** Each set of features is a slow compile on a software driver, so spare parts give all scenes the same set. */
 export function sceneWith(add) {
   const builder = new SceneBuilder();
   add(builder);
   const white = builder.texture({ width: 1, height: 1, data: Uint8Array.of(255, 255, 255, 255) });
   const textures = { emissive: white };
   builder.material({ alphaMode: 'blend', transmission: 1, isVolume: true, emissive: [1, 1, 1], textures });
+  builder.material({ transmission: 1, roughness: 0 });
+  builder.light({ type: 'directional', intensity: 0 }, {});
   return builder.build('test');
 }
 
-/** A tracer with one view. `render` gives a frame's images as numbers, and its `counts` is a number or `(x, y) => n`. */
+/** A tracer with one view. `render` gives a frame's images as numbers; `counts` is a number or `(x, y) => n`. */
 export async function openScene(resources, scene, options = {}) {
   const { size = { width: 8, height: 8 }, environment = BLACK_SKY, editable = false } = options;
   const tracer = await Tracer.create(resources, scene, { environment, editable });

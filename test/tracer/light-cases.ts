@@ -61,7 +61,7 @@ gpuTest('suns, point lights and spots give their analytic irradiance, alone and 
   const expected = [2 * 0.8, 0.5, (50 / 25) * 0.6 * (1 - 0.5 ** 4), (8 / 4) * cone ** 2];
   const opened = await openScene(resources, scene);
   await expectIrradiance(opened, 4 * mean(expected));
-  for (const lit of scene.lights.keys()) {
+  for (const lit of expected.keys()) {
     for (const [i, light] of scene.lights.entries()) {
       opened.tracer.updateLight(i, { ...light, intensity: i === lit ? light.intensity : 0 });
     }

@@ -1,7 +1,6 @@
-#include "../geometry/load-surface.wgsl"
 #include "../geometry/traverse.wgsl"
 #include "../materials/appearance.wgsl"
-#include "../materials/coverage.wgsl"
+#include "../passage.wgsl"
 #include "../view.wgsl"
 
 // Enough for both walls of a hollow glass.
@@ -39,8 +38,7 @@ var<private> crossings: array<Crossing, 2u * MAX_CROSSINGS>;
 var<private> coverageThreshold: f32;
 
 fn passesAlphaTest(point: TrianglePoint) -> bool {
-  let surface = loadSurfaceCoverage(point);
-  return materialCoverage(surface.material, surface.uv, surface.alpha) > coverageThreshold;
+  return stoppingChance(point) > coverageThreshold;
 }
 
 fn iorRatioAt(surface: Surface, appearance: Appearance, direction: vec3f) -> f32 {
@@ -72,6 +70,7 @@ fn followSight(camera: CameraRay, first: u32) -> Sight {
   var ray = Ray(camera.origin, camera.direction, FAR);
   let cone = cameraCone();
   loop {
+    passage = Passage(select(PLAIN_RAY, CAMERA_RAY, sight.crossings == 0u), ray.direction);
     let hit = traceClosest(ray);
     if (!isHit(hit)) {
       seeBeyondScene(&sight, ray);

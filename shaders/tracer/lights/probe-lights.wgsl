@@ -12,8 +12,7 @@ struct ProbeCounts {
 @group(0) @binding(1) var<storage, read_write> lightVisibility: ProbeCounts;
 
 fn passesAlphaTest(point: TrianglePoint) -> bool {
-  let surface = loadSurfaceCoverage(point);
-  return !crossesPane(surface.material) && materialCoverage(surface.material, surface.uv, surface.alpha) > 0.5;
+  return !crossesPane(point) && stoppingChance(point) > 0.5;
 }
 
 @compute @workgroup_size(64)
@@ -22,9 +21,11 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let sequence = Sequence(kind, reverseBits(id.x));
   let camera = toWorld(viewRay(vec2u(0u), random2(sequence, 0u) * vec2f(frame.size) - 0.5, vec2f(0.0)));
   var ray = Ray(camera.origin, camera.direction, FAR);
+  passage = Passage(CAMERA_RAY, ray.direction);
   let surfaces = select(1u, 2u, random1(sequence, 1u) < 0.5);
   for (var step = 0u; step <= surfaces; step++) {
     let hit = traceRay(ray, step == surfaces);
+    passage = Passage();
     if (step == surfaces) {
       atomicAdd(&lightVisibility.tried[kind], 1u);
       atomicAdd(&lightVisibility.arrived[kind], u32(!isHit(hit)));
@@ -43,7 +44,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
       if (light.pdf == 0.0 || dot(light.direction, normal) <= 0.0) {
         return;
       }
-      paneRayDirection = select(vec3f(0.0), light.direction, light.isPunctual);
+      passage = shadowPassage(light);
       ray = shadowRay(origin, surface.position, light);
     }
   }

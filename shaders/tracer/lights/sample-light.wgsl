@@ -114,3 +114,7 @@ fn shadowRay(origin: vec3f, position: vec3f, light: LightSample) -> Ray {
   }
   return Ray(origin, position - origin + light.direction * light.distance, 0.99999);
 }
+
+fn shadowPassage(light: LightSample) -> Passage {
+  return Passage(select(PLAIN_RAY, PUNCTUAL_SHADOW_RAY, light.isPunctual), light.direction);
+}

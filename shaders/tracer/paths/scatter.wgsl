@@ -56,7 +56,7 @@ fn connectToLight(surface: Surface, bsdf: Bsdf) -> Ray {
   if (maxComponent(path.pending.rgb) <= 0.0) {
     return Ray();
   }
-  paneRayDirection = select(vec3f(0.0), light.direction, light.isPunctual);
+  passage = shadowPassage(light);
   return shadowRay(offsetRayOrigin(surface, light.direction), surface.position, light);
 }
 

@@ -3,10 +3,9 @@
 
 // Each surface that a ray crosses gets a dimension of its own, so that layers stop it independently.
 fn passesAlphaTest(point: TrianglePoint) -> bool {
-  let surface = loadSurfaceCoverage(point);
-  let coverage = materialCoverage(surface.material, surface.uv, surface.alpha);
-  if (crossesPane(surface.material)) {
-    path.pending *= vec4f(mix(vec3f(1.0), paneTransmittance(point, surface), coverage), 1.0);
+  let coverage = stoppingChance(point);
+  if (crossesPane(point)) {
+    path.pending *= vec4f(mix(vec3f(1.0), paneTransmittance(point), coverage), 1.0);
     return false;
   }
   if (coverage == 0.0 || coverage == 1.0) {
@@ -24,6 +23,7 @@ fn beginPath(task: SampleTask) {
   path.throughput = vec3f(1.0);
   path.cone = cameraCone();
   path.medium = NO_INDEX;
+  passage = Passage(CAMERA_RAY, ray.direction);
   beginPathSpectrum(random1(path.sequence, SPECTRUM_DIMENSION));
 }
 
@@ -41,9 +41,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let isShadowRay = (path.step & 1u) != 0u;
     let onlySkyMatters = vertexIndex() == request.bounces && lightCounts.emissiveObjects == 0u && !HAS_UNLIT;
     let hit = traceRay(ray, isShadowRay || onlySkyMatters);
+    passage = Passage();
     if (isShadowRay) {
       path.sum += select(path.pending, vec4f(0.0), isHit(hit));
-      paneRayDirection = vec3f(0.0);
       if (!(maxComponent(path.throughput) > 0.0)) {
         break;
       }

@@ -56,7 +56,7 @@ function halfBits(value: number): number {
   return (floatBits[0] + 0x1000) >>> 13;
 }
 
-/** The mean of each row's linear interpolation over `side` equal cells, so that the cells match what the GPU filters. */
+/** The mean of each row's linear interpolation over `side` equal cells, to match what the GPU filters. */
 function resampleAndTranspose(
   rows: Float32Array,
   length: number,

@@ -1,19 +1,16 @@
 import { SteadylightError } from '../../error.ts';
 import type { StructValues } from '../../gpu/struct.ts';
 import { checkChoice, checkInteger, checkRange } from '../../options.ts';
-import type { Material } from '../../scene/material.ts';
 import { worldFromNode } from '../../scene/pose.ts';
 import type { Light, Pose, Scene } from '../../scene/scene.ts';
 
 /** The length of `punctualLights` in punctual-list.wgsl. */
 export const MAX_PUNCTUAL_LIGHTS = 1024;
 const MAX_INTENSITY = 1e20;
-/** As in microfacets.wgsl. */
-const SMALLEST_ALPHA = 1e-3;
 
 export function checkLightCount({ name, lights }: Scene): void {
   if (lights.length <= MAX_PUNCTUAL_LIGHTS) return;
-  const cause = `${name} has ${lights.length} point, spot and directional lights, and the limit is ${MAX_PUNCTUAL_LIGHTS}`;
+  const cause = `${name} has ${lights.length} punctual lights, and the limit is ${MAX_PUNCTUAL_LIGHTS}`;
   throw new SteadylightError('limit', `${cause}. Remove some, or make them emissive meshes.`);
 }
 
@@ -25,11 +22,6 @@ export function checkLight(scene: Scene, light: Light): void {
   for (const channel of [0, 1, 2]) checkRange("The light's colour", light.color[channel], 0, MAX_INTENSITY);
   if (light.type !== 'spot') return;
   for (const key of ['innerConeAngle', 'outerConeAngle'] as const) checkRange(key, light[key], 0, Math.PI);
-}
-
-/** Whether the shadow rays of punctual lights cross the material; `crossesPane` in pane.wgsl says why. */
-export function isClearPane({ transmission, roughness, anisotropy, isVolume, unlit }: Material): boolean {
-  return transmission > 0 && roughness ** 2 < SMALLEST_ALPHA && anisotropy === 0 && !isVolume && !unlit;
 }
 
 /** A `PunctualLight` of punctual-list.wgsl. */
