@@ -26,7 +26,7 @@ const HEADROOM = 0.78;
 /**
  * Chooses the render scale, and at the lowest scale the samples, that keep GPU time within a budget.
  *
- * It assumes that time is proportional to paths. Fixed costs make that overrate every move, so it nears the budget from
+ * It assumes that time is proportional to work. Fixed costs make that overrate every move, so it nears the budget from
  * one side and does not overshoot. It moves only on timings, so without them it holds.
  */
 export class ResolutionController {
@@ -106,8 +106,8 @@ export class ResolutionController {
 
   /** The highest level that should fit in a share of the budget, if the present one takes `ms`. */
   #bestLevel(ms: number, share: number): number {
-    const affordablePaths = (pathsOf(this.#levels[this.#level]) * share * this.#budgetMs) / ms;
-    const level = this.#levels.findIndex((workload) => pathsOf(workload) <= affordablePaths);
+    const affordable = (workOf(this.#levels[this.#level]) * share * this.#budgetMs) / ms;
+    const level = this.#levels.findIndex((workload) => workOf(workload) <= affordable);
     return level < 0 ? this.#levels.length - 1 : level;
   }
 }
@@ -121,8 +121,9 @@ function levelsFor(requestedSpp: number): Workload[] {
   return levels;
 }
 
-function pathsOf({ scale, spp }: Workload): number {
-  return scale * scale * spp;
+/** Guides and filtering are taken to cost a pixel as much as one more sample. */
+function workOf({ scale, spp }: Workload): number {
+  return scale * scale * (spp + 1);
 }
 
 function ascending(values: readonly number[]): number[] {

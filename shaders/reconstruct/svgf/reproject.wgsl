@@ -47,10 +47,10 @@ fn withTap(past: Past, tap: vec2i, weight: f32, expected: Expected) -> Past {
   return Past(illumination, past.moments + weight * stored.xyz, past.weight + weight);
 }
 
-// Jitter is left out of the position: following it would blur a still image a little more in every frame.
 fn fetchPast(pixel: vec2i, motionUv: vec2f, expected: Expected) -> Past {
   let size = vec2f(frame.previousSize);
-  let position = ((vec2f(pixel) + 0.5) / vec2f(frame.size) - motionUv) * size;
+  let jitters = f32(settings.followsJitter) * vec4f(frame.jitterPx, frame.previousJitterPx);
+  let position = ((vec2f(pixel) + 0.5 + jitters.xy) / vec2f(frame.size) - motionUv) * size - jitters.zw;
   var past = Past();
   if (!isInHistory(position, size)) {
     return past;

@@ -10,6 +10,8 @@ struct SvgfSettings {
   depthSigma: f32,
   normalSigma: f32,
   luminanceSigma: f32,
+  // Fetching history along the jitter blurs it a little in every frame, but without it an upscaler shows blocks.
+  followsJitter: u32,
 }
 
 @group(0) @binding(90) var<uniform> settings: SvgfSettings;

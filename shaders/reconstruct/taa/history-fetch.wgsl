@@ -1,6 +1,7 @@
 #include "../../common/catmull-rom.wgsl"
 #include "output-grid.wgsl"
 #include "radiance.wgsl"
+#include "rejection.wgsl"
 #include "ycocg.wgsl"
 
 @group(0) @binding(10) var previousColors: texture_2d<f32>;
@@ -30,20 +31,35 @@ fn historyCatmullRom(position: vec2f) -> vec4f {
   return sum / (inner.x * inner.y + dot(arms, vec4f(1.0)));
 }
 
+// 0 on a texel's centre, and 1 half-way to the next along either axis.
+fn resamplingBlur(position: vec2f) -> f32 {
+  let t = fract(position - 0.5);
+  return 4.0 * max(t.x * (1.0 - t.x), t.y * (1.0 - t.y));
+}
+
 // A fetched colour in this frame's exposure, as YCoCg, without the filter's negative lobes.
 fn workingHistory(fetched: vec4f) -> vec4f {
   return toYCoCg(toStorableRange(vec4f(fetched.rgb * exposureChange(), fetched.a)));
 }
 
-// Whether the `excess` that correction would take from history is a ridge: absent on both sides, along either axis.
-// A line that this frame's samples missed is one. A light that went out or a shadow that moved is not.
+// Whether history, one or two steps away, has less than a quarter of the `excess` over `corrected`.
+fn fallsOff(position: vec2f, step: vec2f, corrected: vec4f, excess: vec4f) -> bool {
+  let near = dot(workingHistory(historyTap(position + step)) - corrected, excess);
+  let far = dot(workingHistory(historyTap(position + 2.0 * step)) - corrected, excess);
+  return min(near, far) < 0.25 * dot(excess, excess);
+}
+
+// Whether the `excess` that correction would take from history is a ridge: absent on two opposite sides. A line that
+// this frame's samples missed is one. A light that went out or a shadow that moved is not.
 fn isThinFeature(position: vec2f, stride: f32, corrected: vec4f, excess: vec4f) -> bool {
-  var isClear = vec4(false);
-  for (var i = 0; i < 8; i++) {
-    let side = i & 3;
-    let distance = stride * f32(1 + (i >> 2u)) * f32(2 * (side & 1) - 1);
-    let tap = workingHistory(historyTap(position + select(vec2f(distance, 0.0), vec2f(0.0, distance), side > 1)));
-    isClear[side] = isClear[side] || dot(tap - corrected, excess) < 0.25 * dot(excess, excess);
+  for (var i = 0; i < 4; i++) {
+    let step = stride * vec2f(axisOf(i));
+    // At the border one side has to do.
+    let ahead = select(-step, step, isInHistory(position + 2.0 * step, historySize()));
+    let behind = select(step, -step, isInHistory(position - 2.0 * step, historySize()));
+    if (fallsOff(position, ahead, corrected, excess) && fallsOff(position, behind, corrected, excess)) {
+      return true;
+    }
   }
-  return all(isClear.xy) || all(isClear.zw);
+  return false;
 }

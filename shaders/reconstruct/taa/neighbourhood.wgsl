@@ -39,6 +39,24 @@ fn neighbourhoodOf(pixel: vec2i) -> Neighbourhood {
   return Neighbourhood(count, mean, sqrt(max(squares / count - mean * mean, vec4f(0.0))), range);
 }
 
+fn knownSampleAt(pixel: vec2i, around: Neighbourhood) -> vec4f {
+  let sample = sampleAt(pixel);
+  return select(around.mean, sample, isKnown(sample));
+}
+
+// The variance of luma that is noise. An edge or a line is smooth along some direction, so it does not count.
+fn spatialNoise(pixel: vec2i, around: Neighbourhood) -> f32 {
+  let centre = knownSampleAt(pixel, around).x;
+  var least = LARGEST_F16;
+  for (var i = 0; i < 4; i++) {
+    let step = axisOf(i);
+    let between = 0.5 * (knownSampleAt(pixel + step, around).x + knownSampleAt(pixel - step, around).x);
+    least = min(least, abs(centre - between));
+  }
+  // The least of four understates it.
+  return 2.0 * least * least;
+}
+
 // This frame between its samples: 16-tap Catmull-Rom, kept from ringing by the range of the neighbourhood.
 fn interpolatedSample(position: vec2f, around: Neighbourhood) -> vec4f {
   let base = floor(position);
@@ -46,8 +64,7 @@ fn interpolatedSample(position: vec2f, around: Neighbourhood) -> vec4f {
   let y = catmullRomWeights(position.y - base.y);
   var sum = vec4f(0.0);
   for (var i = 0; i < 16; i++) {
-    let sample = sampleAt(vec2i(base) + vec2i(i & 3, i >> 2u) - 1);
-    sum += select(around.mean, sample, isKnown(sample)) * (x[i & 3] * y[i >> 2u]);
+    sum += knownSampleAt(vec2i(base) + vec2i(i & 3, i >> 2u) - 1, around) * (x[i & 3] * y[i >> 2u]);
   }
   return clampToBox(sum, around.range);
 }

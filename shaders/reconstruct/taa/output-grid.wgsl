@@ -21,3 +21,8 @@ fn nearestSample(pixel: vec2i, outputSize: vec2u) -> vec2i {
   }
   return clampToFrame(vec2i(floor(positionAmongSamples(pixel, outputSize) + 0.5)));
 }
+
+// For 0 to 3: the two axes and the two diagonals of a grid.
+fn axisOf(index: i32) -> vec2i {
+  return select(vec2i(1, index - 1), vec2i(0, 1), index == 3);
+}

@@ -44,8 +44,8 @@ fn smoothed(centre: i32, strength: f32) -> vec4f {
   let mean = sum / total;
   let noise = strength * moments.z / total;
   let signal = max(moments.y / total - lumaOf(mean) * lumaOf(mean) - noise, 0.0);
-  let ownNoise = strength * tileErrors[centre].x;
-  let share = select(1.0, ownNoise / (signal + ownNoise + 1e-20), tileErrors[centre].y > 0.0);
+  // The pixel's own noise would be a closer estimate, but it rises with the pixel's luck, and energy would be lost.
+  let share = select(1.0, noise / (signal + noise + 1e-20), tileErrors[centre].y > 0.0);
   return mix(tileColors[centre], mean, share);
 }
 

@@ -49,10 +49,12 @@ fn fetchPast(pixel: vec2i, outputSize: vec2f, reprojection: Reprojection) -> Pas
 }
 
 // Path samples are skewed: nine of them often miss the rare bright ones, and a box made from those alone would cut
-// the history's energy. The pixel's own record of its noise widens it, but never past what this frame makes plausible.
+// the history's energy. The pixel's own record of its noise widens it. Darkness all around still means that a light
+// went out, unless the noise is so far above the mean that most samples were always black.
 fn historyBox(around: Neighbourhood, past: Past) -> ColorBox {
   let box = varianceBox(around.mean, around.deviation, settings.gamma, around.range);
-  let slack = f32(settings.isNoisy) * min(0.5 * past.state.deviation, around.range.high.x);
+  let noise = f32(settings.isNoisy) * past.state.deviation;
+  let slack = min(0.75 * noise, max(2.0 * around.range.high.x, 2.0 * (noise - past.color.x)));
   let widening = slack * vec4f(1.0, 0.5, 0.5, 0.0);
   return ColorBox(box.low - widening * vec4f(0.0, 1.0, 1.0, 0.0), box.high + widening);
 }
@@ -93,6 +95,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let past = fetchPast(pixel, vec2f(outputSize), reprojection);
   let speed = length(reprojection.motionUv * vec2f(outputSize));
   let isCalm = speed < CALM_SPEED;
+  let isNoisy = settings.isNoisy != 0u;
   let isAtRest = settings.isStill != 0u;
 
   var history = past.color;
@@ -101,13 +104,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   var steadying = 1.0;
   if (past.state.weight > 0.0 && around.count > 0.0 && !isAtRest) {
     let box = historyBox(around, past);
-    if (settings.colorCorrection != 0u) {
-      history = correctedHistory(past, box, isCalm, 1.0 / scale.x);
-    }
-    // History that correction spared as a thin feature differs from the samples without anything having changed.
-    let isSpared = settings.colorCorrection != 0u && all(history == past.color);
-    let difference = abs(past.color.x - around.mean.x) - around.deviation.x;
-    change = select(saturate(2.0 * difference / max(max(past.color.x, around.mean.x), 1e-4)), 0.0, isSpared);
+    let corrected = correctedHistory(past, box, isCalm, 1.0 / scale.x);
+    history = select(past.color, corrected, settings.colorCorrection != 0u);
+    change = saturate(2.0 * abs(past.color.x - corrected.x) / max(max(past.color.x, corrected.x), 1e-4));
     // Just before correction sets in, a smaller step keeps history from being pushed in and out of the box.
     let distance = boxDistance(past.color, box);
     steadying = select(1.0, 0.85, distance > 0.75 && distance <= 1.0 && !isCalm);
@@ -116,7 +115,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let unrest = max(saturate(speed / MOVING_SPEED), change);
   let haste = saturate((speed - MOVING_SPEED) / (FAST_SPEED - MOVING_SPEED));
   let usualWeight = mix(settings.minWeight, settings.maxWeight, unrest) * steadying;
-  let frameWeight = select(mix(usualWeight, settings.fastWeight, haste), settings.restWeight, isAtRest);
+  // Each fetch between texels blurs the history. In a clean image that costs more than a long history gains.
+  let noisiness = f32(isNoisy) * saturate(past.state.deviation / max(history.x, 1e-4));
+  let blur = select(0.5 * resamplingBlur(past.position) * (1.0 - noisiness), 0.0, isCalm);
+  let frameWeight = select(mix(usualWeight, settings.fastWeight, max(haste, blur)), settings.restWeight, isAtRest);
 
   var current = sampleAt(nearest);
   let isInside = all(outputSize == frame.size) || all(abs(position - vec2f(nearest)) <= 0.5 * scale);
@@ -142,8 +144,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
   var variance = past.state.deviation * past.state.deviation;
   if (past.state.weight == 0.0) {
-    // Space stands in for time. In a clean image, little of what varies from pixel to pixel is aliasing.
-    variance = around.deviation.x * around.deviation.x * select(0.15, 1.0, settings.isNoisy != 0u);
+    // Space stands in for time. A clean image has no noise, but some of its contrast is aliasing.
+    variance = select(0.1 * around.deviation.x * around.deviation.x, spatialNoise(nearest, around), isNoisy);
   } else {
     let rate = max(blend, weight / 32.0);
     variance = (1.0 - rate) * (variance + rate * (current.x - history.x) * (current.x - history.x));

@@ -13,10 +13,11 @@ export interface SvgfParameters {
   readonly luminanceSigma: number;
 }
 
-/** The values of Schied et al. 2017, and those of NVIDIA's Falcor. */
+/** The values of Schied et al. 2017 and of NVIDIA's Falcor, both meant for 1 sample a pixel, and ours for 4. */
 export const SVGF_PRESETS = {
   paper: { colorAlpha: 0.2, momentsAlpha: 0.2, passes: 5, depthSigma: 1, normalSigma: 128, luminanceSigma: 4 },
   falcor: { colorAlpha: 0.05, momentsAlpha: 0.2, passes: 4, depthSigma: 1, normalSigma: 128, luminanceSigma: 10 },
+  tuned: { colorAlpha: 0.2, momentsAlpha: 0.2, passes: 4, depthSigma: 1, normalSigma: 128, luminanceSigma: 2 },
 } as const satisfies Record<string, SvgfParameters>;
 
 export interface SvgfOptions {
@@ -29,7 +30,7 @@ export interface SvgfOptions {
   readonly debug: boolean;
 }
 
-export const DEFAULT_SVGF_OPTIONS: SvgfOptions = { preset: 'paper', antialias: true, taa: {}, debug: false };
+export const DEFAULT_SVGF_OPTIONS: SvgfOptions = { preset: 'tuned', antialias: true, taa: {}, debug: false };
 
 export function checkedSvgfOptions(given?: Partial<SvgfOptions>): SvgfOptions & { readonly taa: TaaOptions } {
   const options = withDefaults(DEFAULT_SVGF_OPTIONS, given);

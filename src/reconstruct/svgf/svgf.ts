@@ -61,7 +61,7 @@ export class Svgf implements Reconstructor {
     this.#parts = parts;
     this.debugImages = parts.debug?.images;
     this.#settings = resources.uniform('SVGF settings', texelShader.structs.SvgfSettings);
-    this.#settings.write(settings);
+    this.#settings.write({ ...settings, followsJitter: !parts.antialiaser });
     this.#texels = history.slot(() => image('illumination history', 'rgba32uint'));
     this.#moments = history.slot(() => image('moments', 'rgba32float'));
     this.#scratch = [image('illumination', 'rgba32uint'), image('illumination', 'rgba32uint')];

@@ -3,7 +3,7 @@ import prepareShader from '../../../shaders/reconstruct/taa/prepare.wgsl';
 import resolveShader from '../../../shaders/reconstruct/taa/resolve.wgsl';
 import settingsShader from '../../../shaders/reconstruct/taa/settings.wgsl';
 import type { Frame, StageContext } from '../../frame/frame.ts';
-import type { Slot } from '../../frame/history.ts';
+import type { Slot, ValueSlot } from '../../frame/history.ts';
 import { compileKernel, type Kernel } from '../../gpu/kernel.ts';
 import type { Uniform } from '../../gpu/resources.ts';
 import type { Size } from '../../image/image.ts';
@@ -34,6 +34,8 @@ export function filterInputOf({ guides, samples, ...rest }: ReconstructInput, co
 type Kernels = Readonly<Record<'prepare' | 'resolve' | 'output', Kernel>>;
 
 const CHANNELS = { r: [1, 0, 0, 0], a: [0, 0, 0, 1] };
+/** How long after motion the filter goes on forgetting, before it starts a mean. */
+const FORGETTING_FRAMES = 20;
 const ONE_TEXEL = { width: 1, height: 1 };
 
 /** The three passes behind both anti-aliasing and upscaling. They remember 16 bytes a pixel, twice. */
@@ -45,6 +47,8 @@ export class TemporalFilter {
   readonly #settings: Uniform;
   readonly #sampler: GPUSampler;
   readonly #history: Readonly<Record<'colors' | 'accumulations' | 'surfaces', Slot<GPUTexture>>>;
+  /** Since anything last moved; infinite if nothing has since the history began. */
+  readonly #stillFrames: ValueSlot<number>;
   readonly #images: Readonly<Record<'samples' | 'reprojections' | 'output', GPUTexture>>;
   readonly #zeros: Readonly<Record<'float' | 'uint', GPUTexture>>;
 
@@ -81,6 +85,7 @@ export class TemporalFilter {
       accumulations: history.slot(() => image('weight history', 'r32uint')),
       surfaces: history.slot(() => image('surface history', 'r32uint')),
     };
+    this.#stillFrames = history.value();
     this.#images = {
       samples: image('samples', 'rgba16float'),
       reprojections: image('reprojections', 'rg32uint'),
@@ -90,7 +95,10 @@ export class TemporalFilter {
   }
 
   record(frame: Frame, input: FilterInput): GPUTexture {
-    this.#writeSettings(input);
+    const outputSize = this.#fixedOutputSize ?? frame.size;
+    const stillFrames = input.isStill ? (this.#stillFrames.previous ?? 0) + 1 : 0;
+    this.#stillFrames.current = frame.hasHistory ? stillFrames : Number.POSITIVE_INFINITY;
+    this.#writeSettings(input, this.#restWeight(stillFrames, frame.size, outputSize));
     const { colors, accumulations, surfaces } = this.#history;
     const bindings = {
       ...this.#images,
@@ -113,7 +121,6 @@ export class TemporalFilter {
       surfaces: surfaces.current,
       previousSurfaces: surfaces.previous,
     };
-    const outputSize = this.#fixedOutputSize ?? frame.size;
     frame.recorder.dispatchPixels(this.#kernels.prepare, bindings, frame.size);
     frame.recorder.dispatchPixels(this.#kernels.resolve, bindings, outputSize);
     this.debug?.record(frame);
@@ -122,10 +129,19 @@ export class TemporalFilter {
     return this.#images.output;
   }
 
-  #writeSettings({ counts, reactive, isStill, isFinal = false }: FilterInput): void {
+  /** A mean begun as soon as motion stops would keep that motion's blur and lag for hundreds of frames. */
+  #restWeight(stillFrames: number, size: Size, outputSize: Size): number {
+    const { maxWeight, restWeight } = this.#options;
+    const samplesPerFrame = (size.width * size.height) / (outputSize.width * outputSize.height);
+    const keptFrames = Math.max(1 / maxWeight, stillFrames - FORGETTING_FRAMES);
+    return Math.max(restWeight, 1 / (1 + keptFrames * samplesPerFrame));
+  }
+
+  #writeSettings({ counts, reactive, isStill, isFinal = false }: FilterInput, restWeight: number): void {
     const { correction, debug: _, ...numbers } = this.#options;
     this.#settings.write({
       ...numbers,
+      restWeight,
       clips: correction === 'clip',
       reactiveChannel: CHANNELS[reactive?.channel ?? 'r'],
       isNoisy: counts !== undefined,
