@@ -22,13 +22,32 @@ struct Layer {
 
 @group(0) @binding(0) var<uniform> run: Run;
 @group(0) @binding(1) var<uniform> layer: Layer;
-@group(0) @binding(2) var<storage> biases: array<Channels>;
-@group(0) @binding(3) var<storage, read_write> output: array<Channels>;
+// Blocks of BLOCK_LENGTH: one for each group of computed planes and each input plane.
+@group(0) @binding(2) var<storage> weights: array<Channels>;
+@group(0) @binding(3) var<storage> biases: array<Channels>;
+@group(0) @binding(4) var<storage, read_write> output: array<Channels>;
+
+// Nested, so that a block costs one bounds check and its weights are at constant offsets.
+var<workgroup> staged: array<array<Channels, BLOCK_LENGTH>, STAGED_PLANES>;
+
+fn stageWeights(firstBlock: u32, blockCount: u32, thread: u32) {
+  workgroupBarrier();
+  for (var i = thread; i < blockCount * BLOCK_LENGTH; i += THREADS.x * THREADS.y) {
+    staged[i / BLOCK_LENGTH][i % BLOCK_LENGTH] = weights[firstBlock * BLOCK_LENGTH + i];
+  }
+  workgroupBarrier();
+}
 
 fn denseIndex(size: vec2u, plane: u32, pixel: vec2u) -> u32 {
   return tensorIndex(TensorLayout(0, size.x, size.x * size.y), plane, pixel);
 }
 
+// Depth-to-space: four computed planes in a row are the 2x2 pixels of one output plane.
+fn shuffledIndex(size: vec2u, plane: u32, pixel: vec2u) -> u32 {
+  return denseIndex(2 * size, plane / 4, 2 * pixel + vec2u(plane % 2, plane / 2 % 2));
+}
+
+// The coordinate may have wrapped below zero.
 fn clampedTo(length: u32, coordinate: u32) -> u32 {
   return u32(clamp(i32(coordinate), 0, i32(length) - 1));
 }

@@ -2,141 +2,94 @@ import convolution from '../../../shaders/inference/convolution.wgsl';
 import type { Tier } from '../../gpu/device.ts';
 import { linkShader, type Shader } from '../../gpu/shader.ts';
 import { realPrelude } from '../network.ts';
-import type { Layer, View } from './layers.ts';
+import type { Layer } from './layers.ts';
+import { inputWindow, loadWindow, locateWindow, sourceName } from './tile-loads.ts';
+import { storeTile } from './tile-stores.ts';
 import type { Tiling } from './tiling.ts';
+import { grid, inputName, range, sumName } from './unroll.ts';
 import { BYTES_PER_REAL } from './weights.ts';
 
-const range = (n: number): number[] => Array.from({ length: n }, (_, i) => i);
-const grid = (w: number, h: number): [number, number][] =>
-  range(h).flatMap((y) => range(w).map((x): [number, number] => [x, y]));
+/** convolution.wgsl takes the bindings below this one. */
+const FIRST_FREE_BINDING = 5;
+/** Workgroup memory is zeroed at each launch and limits occupancy, so a workgroup takes no more than it can use. */
+const STAGED_BYTES = 8192;
+const MAX_STAGED_PLANES = 24;
 
-export function sourceName(part: number, term: number): string {
-  return `source${part}_${term}`;
+/** The kernel of a layer. Its text depends on the layer's form and tiling, and not on its size or channel counts. */
+export function convolutionShader(layer: Layer, tiling: Tiling, tier: Tier): Shader {
+  const { columns, rows, planes, threads } = tiling;
+  const { kernelSize } = layer.convolution;
+  const window = inputWindow(layer, tiling);
+  const blockLength = kernelSize ** 2 * 4 * planes;
+  const stagedPlanes = Math.floor(STAGED_BYTES / (blockLength * 4 * BYTES_PER_REAL[tier]));
+  const sums = tileOf(tiling).map(([plane, x, y]) => `var ${sumName(plane, x, y)} = biases[firstPlane + ${plane}];`);
+  const generated = `
+    const THREADS = vec2u(${threads.width}, ${threads.height});
+    const TILE = vec2u(${columns}, ${rows});
+    const BLOCK_LENGTH = ${blockLength}u;
+    const STAGED_PLANES = ${Math.min(stagedPlanes, MAX_STAGED_PLANES)}u;
+    ${declareBindings(layer).join('\n')}
+
+    @compute @workgroup_size(THREADS.x, THREADS.y)
+    fn main(
+      @builtin(workgroup_id) group: vec3u,
+      @builtin(local_invocation_id) threadInGroup: vec3u,
+      @builtin(local_invocation_index) thread: u32,
+    ) {
+      let size = run.size >> vec2u(layer.level);
+      let corner = (group.yz * THREADS + threadInGroup.xy) * TILE;
+      let isAtEdge = any(corner == vec2u()) || any(corner + TILE >= size);
+      let firstPlane = group.x * ${planes};
+      ${locateWindow(window).join('\n')}
+      ${sums.join('\n')}
+      for (var first = 0u; first < layer.inputPlanes; first += STAGED_PLANES) {
+        let count = min(STAGED_PLANES, layer.inputPlanes - first);
+        stageWeights(group.x * layer.inputPlanes + first, count, thread);
+        for (var slot = 0u; slot < count; slot++) {
+          let plane = first + slot;
+          ${loadWindow(layer, window).join('\n')}
+          ${accumulatePlane(kernelSize, window.stride, tiling, tier).join('\n')}
+        }
+      }
+      ${storeTile(layer, tiling).join('\n')}
+    }`;
+  return linkShader(`convolution ${kernelSize}x${kernelSize}`, realPrelude(tier), convolution, generated);
 }
 
-export function convolutionShader(layer: Layer, tiling: Tiling, tier: Tier): Shader {
-  const { columns, rows, planes, threads, store = 'workgroup', partial = false, stageBytes = 8192 } = tiling;
-  const k = layer.convolution.kernelSize;
-  const rolled = k === 3 && !!tiling.rolled;
-  const element = tier === 'f32' ? 'real' : (tiling.element ?? 'real');
-  const stride = k === 2 ? 2 : 1;
-  const pad = k === 3 ? 1 : 0;
-  const kRows = rolled ? 1 : k;
-  const ww = (columns - 1) * stride + k;
-  const wh = (rows - 1) * stride + kRows;
-  const vectors = k * kRows * 4 * planes;
-  const block = element === 'real' ? vectors : vectors / 2;
-  const blockBytes = vectors * 4 * BYTES_PER_REAL[tier];
-  const stage = Math.max(1, Math.min(24, Math.floor(stageBytes / blockBytes)));
-  const type = element === 'real' ? 'Channels' : 'vec4u';
-  const decls = [
-    store === 'workgroup'
-      ? `var<storage> weights: array<${type}>;`
-      : store === 'storage'
-        ? `var<storage> weights: array<array<${type}, ${block}>>;`
-        : `var<uniform> weights: array<array<${type}, ${block}>, ${Math.floor(65536 / blockBytes)}>;`,
-    ...layer.source.flatMap((sum, p) => sum.map((_, t) => `var<storage> ${sourceName(p, t)}: array<Channels>;`)),
-    ...(layer.addend ? ['var<storage> addend: array<Channels>;'] : []),
-    ...(layer.pooled ? ['var<storage, read_write> pooled: array<Channels>;'] : []),
-  ].map((d, i) => `@group(0) @binding(${4 + i}) ${d}`);
-  const pixels = grid(columns, rows);
-  const win = grid(ww, wh);
-  const sums = range(planes).flatMap((p) => pixels.map(([x, y]) => ({ p, id: `${p}_${x}_${y}` })));
-  const axis = (a: string, n: number, extra = ''): string[] =>
-    range(n).map(
-      (i) =>
-        `let raw${a}${i} = corner.${a} * ${stride} + ${i}${extra} - ${pad}; let ${a}${i} = clampedTo(inputSize.${a}, raw${a}${i});`,
-    );
-  const rep = (i: number, even: boolean): number => (even ? Math.max(0, i - ((i + pad) & 1)) : i);
-  const load = (view: View, name: string, x: number, y: number): string =>
-    view.upsampled
-      ? `${name}[denseIndex(inputSize / 2, local, vec2u(x${rep(x, (columns * stride) % 2 === 0)}, y${rep(y, !rolled && (rows * stride) % 2 === 0)}) / 2)]`
-      : `${name}[denseIndex(inputSize, local, vec2u(x${x}, y${y}))]`;
-  const parts = layer.source.map((sum, p) => {
-    const body = `{ let local = plane${p ? ` - layer.partEnds[${p - 1}]` : ''};\n${win.map(([x, y]) => `in${x}_${y} = ${sum.map((v, t) => load(v, sourceName(p, t), x, y)).join(' + ')};`).join('\n')} }`;
-    return p < layer.source.length - 1 ? `if (plane < layer.partEnds[${p}]) ${body}` : body;
-  });
-  const at = (i: number): string => (store === 'workgroup' ? `staged[slot][${i}]` : `weights[firstBlock + step][${i}]`);
-  const acc = partial ? 'part' : 'sum';
-  const fmas: string[] = [];
-  let n = 0;
-  for (const [kx, ky] of grid(k, kRows))
-    for (const c of 'xyzw')
-      for (const p of range(planes)) {
-        if (element === 'real') fmas.push(`let w${n} = ${at(n)};`);
-        else {
-          if (n % 2 === 0) fmas.push(`let q${n >> 1} = ${at(n >> 1)};`);
-          const [a, b] = n % 2 ? 'zw' : 'xy';
-          const q = `q${n >> 1}`;
-          fmas.push(
-            element === 'bitcast'
-              ? `let w${n} = bitcast<Channels>(${q}.${a}${b});`
-              : `let w${n} = Channels(vec2h(unpack2x16float(${q}.${a})), vec2h(unpack2x16float(${q}.${b})));`,
+function declareBindings({ source, addend, pooled }: Layer): string[] {
+  const variables = source.flatMap((sum, part) => sum.map((_, term) => `var<storage> ${sourceName(part, term)}`));
+  if (addend) variables.push('var<storage> addend');
+  if (pooled) variables.push('var<storage, read_write> pooled');
+  return variables.map((variable, i) => `@group(0) @binding(${FIRST_FREE_BINDING + i}) ${variable}: array<Channels>;`);
+}
+
+/** Every `[plane, x, y]` that one thread computes. */
+function tileOf({ columns, rows, planes }: Tiling): number[][] {
+  return range(planes).flatMap((plane) => grid(columns, rows).map(([x, y]) => [plane, x, y]));
+}
+
+/** Statements that add one input plane's products to the tile. Each weight is read once, for all of the pixels. */
+function accumulatePlane(kernelSize: number, stride: number, tiling: Tiling, tier: Tier): string[] {
+  // Summing a plane's 36 products apart from the growing total nearly halves f16's rounding error, for 1% of the time.
+  const hasSubtotals = tier === 'f16' && kernelSize === 3;
+  const statements: string[] = [];
+  let index = 0;
+  for (const [tapX, tapY] of grid(kernelSize, kernelSize)) {
+    for (const channel of 'xyzw') {
+      for (const plane of range(tiling.planes)) {
+        const weight = `weight${index}`;
+        const startsSubtotal = hasSubtotals && index < tiling.planes;
+        statements.push(`let ${weight} = staged[slot][${index++}];`);
+        for (const [x, y] of grid(tiling.columns, tiling.rows)) {
+          const sum = (hasSubtotals ? 'sub' : '') + sumName(plane, x, y);
+          const input = `Channels(${inputName(x * stride + tapX, y * stride + tapY)}.${channel})`;
+          statements.push(
+            startsSubtotal ? `var ${sum} = ${weight} * ${input};` : `${sum} = fma(${weight}, ${input}, ${sum});`,
           );
         }
-        for (const [x, y] of pixels) {
-          const s = `${acc}${p}_${x}_${y}`;
-          const v = `Channels(in${x * stride + kx}_${y * stride + ky}.${c})`;
-          fmas.push(partial && n < planes ? `var ${s} = w${n} * ${v};` : `${s} = fma(w${n}, ${v}, ${s});`);
-        }
-        n++;
       }
-  const step = `
-let plane = step${rolled ? ' / 3' : ''};
-${rolled ? axis('y', wh, ' + step % 3').join('\n') : ''}
-${win.map(([x, y]) => `var in${x}_${y}: Channels;`).join(' ')}
-${parts.join(' else ')}
-${pad ? `if (isAtEdge) {\n${win.map(([x, y]) => `in${x}_${y} = select(Channels(), in${x}_${y}, x${x} == rawx${x} && y${y} == rawy${y});`).join('\n')} }` : ''}
-${fmas.join('\n')}
-${partial ? sums.map(({ id }) => `sum${id} += part${id};`).join('\n') : ''}`;
-  const loop =
-    store !== 'workgroup'
-      ? `for (var step = 0u; step < steps; step++) { ${step} }`
-      : `
-for (var first = 0u; first < steps; first += ${stage}) {
-  let count = min(${stage}, steps - first);
-  workgroupBarrier();
-  for (var i = thread; i < count * ${block}; i += ${threads.width * threads.height}) { staged[i / ${block}][i % ${block}] = weights[(firstBlock + first) * ${block} + i]; }
-  workgroupBarrier();
-  for (var slot = 0u; slot < count; slot++) { let step = first + slot; ${step} }
-}`;
-  const stores = range(planes).map((p) => {
-    const each = pixels.map(([x, y]) => {
-      const s = `sum${p}_${x}_${y}`;
-      const add = !layer.addend
-        ? ''
-        : layer.addend.upsampled
-          ? ' + addend[denseIndex(size / 2, plane, pixel / 2)]'
-          : ' + addend[denseIndex(size, plane, pixel)]';
-      const index = layer.shuffle
-        ? 'denseIndex(2 * size, plane / 4, 2 * pixel + vec2u(plane % 2, plane / 2 % 2))'
-        : 'denseIndex(size, plane, pixel)';
-      return `{ let pixel = corner + vec2u(${x}, ${y}); if (all(pixel < size)) { ${s} = activated(${s}${add}); output[${index}] = ${s}; } }`;
-    });
-    const pools = !layer.pooled
-      ? []
-      : grid(columns / 2, rows / 2).map(([x, y]) => {
-          const [a, b, c, d] = grid(2, 2).map(([i, j]) => `sum${p}_${2 * x + i}_${2 * y + j}`);
-          return `{ let pixel = corner / 2 + vec2u(${x}, ${y}); if (all(pixel < size / 2)) { pooled[denseIndex(size / 2, plane, pixel)] = max(max(${a}, ${b}), max(${c}, ${d})); } }`;
-        });
-    return `if (firstPlane + ${p} < layer.computedPlanes) { let plane = firstPlane + ${p};\n${[...each, ...pools].join('\n')} }`;
-  });
-  const main = `${decls.join('\n')}
-${store === 'workgroup' ? `var<workgroup> staged: array<array<${type}, ${block}>, ${stage}>;` : ''}
-@compute @workgroup_size(${threads.width}, ${threads.height})
-fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-let size = run.size >> vec2u(layer.level);
-let inputSize = size * ${stride};
-let corner = (group.yz * vec2u(${threads.width}, ${threads.height}) + id.xy) * vec2u(${columns}, ${rows});
-let isAtEdge = any(corner == vec2u()) || any(corner + vec2u(${columns}, ${rows}) >= size);
-let firstPlane = group.x * ${planes};
-let steps = layer.inputPlanes${rolled ? ' * 3' : ''};
-let firstBlock = group.x * steps;
-${axis('x', ww).join('\n')}
-${rolled ? '' : axis('y', wh).join('\n')}
-${sums.map(({ p, id }) => `var sum${id} = biases[firstPlane + ${p}];`).join('\n')}
-${loop}
-${stores.join('\n')}
-}`;
-  return linkShader(`convolution ${k}x${k}`, realPrelude(tier), convolution, main);
+    }
+  }
+  const totals = hasSubtotals ? tileOf(tiling).map(([plane, x, y]) => sumName(plane, x, y)) : [];
+  return [...statements, ...totals.map((sum) => `${sum} += sub${sum};`)];
 }

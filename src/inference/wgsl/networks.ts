@@ -8,9 +8,10 @@ import { formatSize, type Size, sameSize } from '../../image/image.ts';
 import { type Graph, MAX_HALF, type Shape } from '../../model/graph.ts';
 import { checkChoice } from '../../options.ts';
 import { type Network, paddedSize, type Tensor } from '../network.ts';
-import { convolutionShader, sourceName } from './convolution-shader.ts';
+import { convolutionShader } from './convolution-shader.ts';
 import { type Activation, type FusedGraph, fuseGraph, type Layer, planesOf } from './layers.ts';
 import { planMemory } from './memory-plan.ts';
+import { sourceName } from './tile-loads.ts';
 import { defaultTiling, type TilingRule } from './tiling.ts';
 import { BYTES_PER_REAL, computedPlanes, packWeights } from './weights.ts';
 
@@ -103,7 +104,7 @@ async function createDispatch(
   run: Uniform,
 ): Promise<(recorder: Recorder, size: Size) => void> {
   const { resources, tier, bindingOf } = engine;
-  const tiling = engine.tiling(layer, sizeAt(layer.convolution, engine.capacity), tier);
+  const tiling = engine.tiling(layer, sizeAt(layer.convolution, engine.capacity));
   const { weights, biases } = packWeights(layer, tiling.planes, tier);
   const bindings: Record<string, Bindable> = {
     run,
@@ -112,18 +113,6 @@ async function createDispatch(
     biases: resources.upload('bias tensor', biases),
     output: bindingOf(layer.output),
   };
-  if (tiling.store === 'uniform') {
-    // TUNING
-    const buffer = resources.buffer('weights', 65536, 0x48);
-    resources.device.queue.writeBuffer(
-      buffer,
-      0,
-      weights.buffer as ArrayBuffer,
-      0,
-      Math.min(65536, weights.byteLength),
-    );
-    bindings.weights = buffer;
-  }
   if (layer.addend) bindings.addend = bindingOf(layer.addend.activation);
   if (layer.pooled) bindings.pooled = bindingOf(layer.pooled);
   for (const [part, sum] of layer.source.entries()) {

@@ -1,4 +1,3 @@
-import type { Tier } from '../../gpu/device.ts';
 import type { Size } from '../../image/image.ts';
 import type { Layer } from './layers.ts';
 import { computedPlanes } from './weights.ts';
@@ -12,25 +11,22 @@ export interface Tiling {
   readonly planes: number;
   /** The threads of one workgroup. */
   readonly threads: Size;
-  readonly store?: 'workgroup' | 'storage' | 'uniform';
-  readonly element?: 'real' | 'bitcast' | 'unpack';
-  readonly rolled?: boolean;
-  readonly partial?: boolean;
-  readonly stageBytes?: number;
 }
 
 /** `size` is the layer's own, at capacity. */
-export type TilingRule = (layer: Layer, size: Size, tier: Tier) => Tiling;
+export type TilingRule = (layer: Layer, size: Size) => Tiling;
 
-/** About two warps for each scheduler of a large GPU. */
-const ENOUGH_THREADS = 30_000;
+/** With fewer pixels times planes than this, a large GPU gains more from extra threads than from reusing loads. */
+const SMALL_LAYER = 200_000;
 
-/** The largest tile that still leaves enough threads: a large one reuses each loaded value more often. */
+/** Chosen by timing every layer of the presets on an H100. Larger tiles gained 5% at most, and lost on coarse levels. */
 export const defaultTiling: TilingRule = (layer, { width, height }) => {
   const total = computedPlanes(layer);
-  const planes = [4, 2].find((n) => total >= n && (width * height * total) / (4 * n) >= ENOUGH_THREADS) ?? 1;
   if (layer.convolution.kernelSize === 3 || layer.pooled) {
+    const planes = width * height * total < SMALL_LAYER ? 1 : Math.min(2, total);
     return { columns: 2, rows: 2, planes, threads: { width: 16, height: 8 } };
   }
-  return { columns: 1, rows: 4, planes, threads: { width: 32, height: 4 } };
+  // Memory bounds these layers, so neighbouring threads take neighbouring pixels. The heads have 7 or 14 planes.
+  const planes = total % 7 === 0 ? 7 : Math.min(4, total);
+  return { columns: 1, rows: 2, planes, threads: { width: 32, height: 4 } };
 };

@@ -19,7 +19,7 @@ export function packWeights(layer: Layer, groupPlanes: number, tier: Tier): { we
   const groupSlots = 4 * groupPlanes;
   const slots = Math.ceil(computedPlanes(layer) / groupPlanes) * groupSlots;
   const inputSlots = inputSlotsOf(layer);
-  const inputPlanes = planesOf({ ...layer.output, channels: inputSlots[inputSlots.length - 1] + 1 });
+  const inputPlanes = (inputSlots[inputSlots.length - 1] >> 2) + 1;
   const packedWeights = new Float32Array(slots * inputPlanes * 4 * taps);
   const packedBiases = new Float32Array(slots);
   for (const [channel, bias] of biases.entries()) {
@@ -56,7 +56,7 @@ function computedSlot({ shuffle, output }: Layer, channel: number): number {
   return 16 * (outputChannel >> 2) + 4 * pixel + (outputChannel & 3);
 }
 
-export function encodeReals(values: Float32Array, tier: Tier): DataView {
+function encodeReals(values: Float32Array, tier: Tier): DataView {
   if (tier === 'f32') return new DataView(values.buffer, values.byteOffset, values.byteLength);
   const halves = new DataView(new ArrayBuffer(2 * values.length));
   for (let i = 0; i < values.length; i++) setFloat16(halves, 2 * i, values[i], true);

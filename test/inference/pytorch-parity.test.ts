@@ -1,0 +1,129 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { submit } from '../../src/gpu/recorder.ts';
+import { fuseGraph, planesOf } from '../../src/inference/wgsl/layers.ts';
+import { planMemory } from '../../src/inference/wgsl/memory-plan.ts';
+import { createWgslNetworks } from '../../src/inference/wgsl/networks.ts';
+import { defaultTiling } from '../../src/inference/wgsl/tiling.ts';
+import { MODEL_PRESETS } from '../../src/model/model.ts';
+import { parseGraph } from '../../src/model/parse-graph.ts';
+import { loadModelFolder } from '../../src/node/model-folder.ts';
+import { gpuTest } from '../support/gpu.ts';
+import { runPython } from '../support/python.ts';
+import { readTensor, writeTensor } from '../support/tensor.ts';
+
+const capacity = { width: 96, height: 64 };
+const SIZES = [capacity, { width: 32, height: 32 }, { width: 64, height: 32 }];
+const FORMS = [
+  '3x3',
+  '1x1 and ReLU',
+  '2x2 and pooling',
+  'concatenation of three',
+  'sum on load',
+  'sum on store',
+  'depth to space DCR',
+  'depth to space CRD',
+];
+/** As fractions of the mean magnitude of PyTorch's output. */
+const TOLERANCES = { f32: { mean: 1e-5, worst: 1e-4 }, f16: { mean: 0.005, worst: 0.06 } };
+
+/** The tiles that a layer gets in a 4K image, which no image small enough for a test would reach. */
+const tilingAt4k = (layer) => defaultTiling(layer, { width: 3840, height: 2176 });
+
+const folder = mkdtempSync(join(tmpdir(), 'steadylight-'));
+beforeAll(() => runPython(new URL('pytorch_cases.py', import.meta.url), folder));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function example(prefix, { width, height }, name) {
+  return new Float32Array(Uint8Array.from(readFileSync(join(folder, `${prefix}.${width}x${height}.${name}`))).buffer);
+}
+
+async function run({ device, network, graph, tier, prefix }, size) {
+  writeTensor(device, network.input, tier, size, example(prefix, size, 'features'));
+  submit(device, (recorder) => network.record(recorder, size));
+  const outputs = {};
+  for (const [name, { level }] of Object.entries(graph.outputs)) {
+    outputs[name] = await readTensor(device, network.outputs[name], tier, size, level);
+  }
+  return outputs;
+}
+
+async function expectParity(subject, size) {
+  for (const [name, actual] of Object.entries(await run(subject, size))) {
+    const expected = example(subject.prefix, size, name);
+    const scale = expected.reduce((sum, value) => sum + Math.abs(value), 0) / expected.length;
+    const errors = expected.map((value, i) => Math.abs(actual[i] - value) / scale);
+    const what = `${subject.prefix} ${name} at ${size.width}x${size.height}`;
+    const { mean, worst } = TOLERANCES[subject.tier];
+    expect(actual.length, what).toBe(expected.length);
+    expect(errors.reduce((a, b) => a + b) / errors.length, what).toBeLessThan(mean);
+    expect(
+      errors.reduce((a, b) => Math.max(a, b)),
+      what,
+    ).toBeLessThan(worst);
+  }
+}
+
+async function modelSubjects(resources, preset, options) {
+  const model = await loadModelFolder(join(folder, preset));
+  const networks = await createWgslNetworks(resources, [model.sampler, model.denoiser], { capacity, ...options });
+  return ['sampler', 'denoiser'].map((name, i) => ({
+    device: resources.device,
+    network: networks[i],
+    graph: model[name],
+    tier: options.tier,
+    prefix: join(preset, name),
+  }));
+}
+
+for (const tier of ['f16', 'f32']) {
+  const deviceOptions = { minimal: tier === 'f32' };
+
+  for (const preset of MODEL_PRESETS) {
+    gpuTest(
+      `${preset} in ${tier} matches PyTorch as the size changes, with no allocation`,
+      async ({ resources }) => {
+        const subjects = await modelSubjects(resources, preset, { tier });
+        const { bytes } = resources;
+        for (const size of preset === 'large' ? SIZES.slice(1) : SIZES) {
+          for (const subject of subjects) await expectParity(subject, size);
+        }
+        expect(resources.bytes).toBe(bytes);
+      },
+      deviceOptions,
+    );
+  }
+
+  for (const form of FORMS) {
+    gpuTest(
+      `${form} in ${tier} matches PyTorch with the largest tiles`,
+      async ({ device, resources }) => {
+        const graph = parseGraph(form, readFileSync(join(folder, `${form}.onnx`)));
+        const [network] = await createWgslNetworks(resources, [graph], { tier, capacity, tiling: tilingAt4k });
+        for (const size of SIZES) await expectParity({ device, network, graph, tier, prefix: form }, size);
+      },
+      deviceOptions,
+    );
+  }
+}
+
+gpuTest('the same input gives the same bits, whatever ran before and whatever the tiles', async ({ resources }) => {
+  const [sampler, denoiser] = await modelSubjects(resources, 'fast', { tier: 'f16' });
+  const [, retiled] = await modelSubjects(resources, 'fast', { tier: 'f16', tiling: tilingAt4k });
+  const bitsOf = async (subject) =>
+    Buffer.concat(Object.values(await run(subject, SIZES[2])).map(({ buffer }) => Buffer.from(buffer)));
+  const first = await bitsOf(denoiser);
+  await run(sampler, capacity);
+  await run(denoiser, capacity);
+  expect(first.equals(await bitsOf(denoiser))).toBe(true);
+  expect(first.equals(await bitsOf(retiled))).toBe(true);
+});
+
+test('the tensors of fast take at most 350 MiB at 1920x1088 in f16', async () => {
+  const { sampler, denoiser } = await loadModelFolder(join(folder, 'fast'));
+  const bytesOf = (shape) => (1920 >> shape.level) * (1088 >> shape.level) * planesOf(shape) * 8;
+  const { bufferBytes } = planMemory([sampler, denoiser].map(fuseGraph), bytesOf);
+  expect(bufferBytes.reduce((a, b) => a + b) / 2 ** 20).toBeLessThanOrEqual(350);
+});
