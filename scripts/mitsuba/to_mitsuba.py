@@ -20,7 +20,7 @@ def load_in_mitsuba(scene: Scene, folder: Path, width: int, height: int) -> Any:
     plugins: Plugin = {
         "type": "scene",
         # Mitsuba counts a path's segments, one more than its scattering events.
-        "integrator": {"type": "volpath" if has_glass else "path", "max_depth": scene.bounces + 1},
+        "integrator": {"type": "volpathmis" if has_glass else "path", "max_depth": scene.bounces + 1},
         "sensor": {
             "type": "perspective",
             "fov": scene.fov_degrees,

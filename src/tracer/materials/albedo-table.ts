@@ -22,7 +22,7 @@ const RUNS: readonly LayerRun[] = [
   { first: 58, count: 13 * 9, feature: 'HAS_ANISOTROPY' },
 ];
 
-/** The lobes' total reflectance, for energy compensation. It is integrated from the shipped WGSL, so it cannot drift. */
+/** The lobes' total reflectance, for energy compensation. Integrated from their own WGSL, it cannot drift. */
 export class AlbedoTable {
   readonly texture: GPUTexture;
   readonly #device: GPUDevice;

@@ -25,7 +25,7 @@ export interface Atlas {
 
 export type MaterialSource = Pick<Scene, 'materials' | 'images'>;
 
-/** Slots that read only alpha count as sRGB, so that they share an image with the colour that usually goes with them. */
+/** Slots that read only alpha count as sRGB, to share an image with the colour that usually goes with them. */
 const SRGB_SLOTS: readonly TextureSlot[] = [
   'baseColor',
   'emissive',

@@ -49,8 +49,8 @@ const PROBES = `
   }`;
 
 /**
- * Uploads a material for each probe: a point on the plane z = 0, seen along `outgoing`. The result runs `body` `repeats`
- * times a probe, with `probe`, `surface` and `repeat` in scope, and gives a list of vec4 results for each probe.
+ * Uploads a material for each probe: a point on the plane z = 0, seen along `outgoing`. `run` evaluates `body`
+ * `repeats` times a probe, with `probe`, `surface` and `repeat` in scope, and gives each probe's list of vec4 results.
  */
 export async function probeMaterials(resources, probes, { images = [], ...options } = {}) {
   const materials = probes.map(({ material }) => materialWith(material));

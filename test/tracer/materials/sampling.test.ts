@@ -35,7 +35,8 @@ const integrateBins = (run) =>
     `${LOAD_BSDF}
     var sum = vec4f();
     for (var k = 0u; k < 987u; k++) {
-      let at = vec2f(f32(repeat % ${COLUMNS}), f32(repeat / ${COLUMNS})) + (vec2f(vec2u(k * 610u % 987u, k)) + 0.5) / 987.0;
+      let inBin = (vec2f(vec2u(k * 610u % 987u, k)) + 0.5) / 987.0;
+      let at = vec2f(f32(repeat % ${COLUMNS}), f32(repeat / ${COLUMNS})) + inBin;
       let z = 2.0 * at.y / ${ROWS} - 1.0;
       let azimuth = PI * (2.0 * at.x / ${COLUMNS} - 1.0);
       let evaluation = evaluateBsdf(bsdf, vec3f(sqrt(1.0 - z * z) * vec2f(cos(azimuth), sin(azimuth)), z));
@@ -89,9 +90,10 @@ gpuTest('a sample has the weight and pdf that evaluation gives, on the side that
     `${SAMPLE_AT_RANDOM}
     let evaluation = evaluateBsdf(bsdf, sample.direction);
     let hasCrossed = sample.direction.z * probe.outgoing.z < 0.0;
-    return select(vec4f(), vec4f(
+    if (sample.pdf == 0.0) { return vec4f(); }
+    return vec4f(
       length(evaluation.value / evaluation.pdf - sample.weight), abs(evaluation.pdf / sample.pdf - 1.0),
-      abs(length(sample.direction) - 1.0), f32(hasCrossed != sample.isTransmission || sample.isDelta)), sample.pdf > 0.0);`,
+      abs(length(sample.direction) - 1.0), f32(hasCrossed != sample.isTransmission || sample.isDelta));`,
     { repeats: 512 },
   );
   expect(Math.max(...errors.map((results) => Math.max(...results.flat())))).toBeLessThan(1e-3);
