@@ -11,10 +11,10 @@ const LEVELS = [
   ['frame', 'inference'],
   ['tracer', 'sampling', 'reconstruct', 'display'],
   ['pipeline'],
-  ['index.ts', 'node', 'dataset'],
+  ['index.ts', 'node', 'dataset', 'bench'],
   ['cli', 'viewer'],
 ];
-const NODE_PARTS = ['node', 'dataset', 'cli'];
+const NODE_PARTS = ['node', 'dataset', 'bench', 'cli'];
 const NODE_PACKAGES = [...builtinModules, 'sharp', 'webgpu', 'commander'];
 const IMPORT = /(?:\bfrom |^import |\bimport\()'([^']+)'/gm;
 

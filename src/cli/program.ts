@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { messageOf, SteadylightError } from '../error.ts';
 import { packagePath } from '../node/package-path.ts';
+import { addBenchCommand } from './bench.ts';
 import { addCompareCommand } from './compare.ts';
 import { addDatasetCommand } from './dataset.ts';
 import { addDoctorCommand } from './doctor.ts';
@@ -26,6 +27,7 @@ export async function runProgram(args: readonly string[]): Promise<void> {
   addViewCommand(program);
   addRenderCommand(program);
   addCompareCommand(program);
+  addBenchCommand(program);
   addDatasetCommand(program);
   addDoctorCommand(program);
   await program.parseAsync(args, { from: 'user' }).catch(fail);
