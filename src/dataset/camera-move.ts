@@ -5,7 +5,7 @@ import { hitDistance } from '../scene/raycast.ts';
 import type { Camera, Pose, Scene, Vector3 } from '../scene/scene.ts';
 
 /** A clip stands for a window of a larger image, so its pixels span angles from a 1080p image's to a thumbnail's. */
-const PIXEL_RADIANS = [0.0007, 0.005] as const;
+const PIXEL_RADIANS = [0.0008, 0.005] as const;
 const SPEED_PX_PER_FRAME = [0.2, 10] as const;
 const STILL_CHANCE = 0.15;
 const DEPTH_OF_FIELD_CHANCE = 0.06;

@@ -16,8 +16,8 @@ export interface Location {
 const MAX_ATTEMPTS = 500;
 const MIN_LIT_SHARE = 0.05;
 /** Views with less detail than this are kept only now and then: a bare wall teaches little. */
-const PLAIN_DETAIL = 0.006;
-const PLAIN_CHANCE = 0.15;
+const PLAIN_DETAIL = 0.01;
+const PLAIN_CHANCE = 0.08;
 
 /** Tries random views, times and skies until one is worth rendering, and leaves the tracer lit for it. */
 export async function findClip(location: Location, dice: Dice): Promise<{ script: ClipScript; exposure: number }> {

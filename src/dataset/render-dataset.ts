@@ -41,7 +41,7 @@ export const DEFAULT_DATASET_OPTIONS: DatasetOptions = {
   randomScenes: 0,
   environments: [],
   clips: 16,
-  side: 128,
+  side: 192,
   frames: 10,
   referenceSpp: 512,
   bounces: 6,
@@ -49,7 +49,7 @@ export const DEFAULT_DATASET_OPTIONS: DatasetOptions = {
   onProgress: undefined,
 };
 
-const CLIPS_PER_SHARD = 8;
+const CLIPS_PER_SHARD = 4;
 
 interface Source {
   readonly name: string;

@@ -23,15 +23,18 @@ def expected_counts(logits: Tensor, spp: Tensor) -> Tensor:
     return floor + torch.minimum(shares, CAP - floor)
 
 
-def trace(expected: Tensor, layers: Tensor, reference: Tensor, dither: Tensor) -> tuple[Tensor, Tensor]:
+def trace(expected: Tensor, layers: Tensor, dither: Tensor) -> tuple[Tensor, Tensor]:
     """Rounds the counts, and gives them with the mean of that many samples from `layers` [N, H, W, 6, 3].
 
-    The tracer is not differentiated. More samples move the mean towards the reference (Kuznetsov et al. 2018).
+    The tracer is not differentiated. More samples move the mean towards a reference (Kuznetsov et al. 2018). That
+    gradient is linear in the reference, so the mean of all layers serves. The loss's own reference would not: its noise
+    would meet itself there, and draw samples to wherever it is noisy.
     """
     counts = (expected.detach() + dither).floor().clamp(max=CAP)
     layer_counts = 2 ** torch.arange(len(LAYER_COUNTS), device=layers.device)
     divisor = counts.clamp(min=1)
     radiance = ((counts.long() & layer_counts)[..., None] * layers.float()).sum(-2) / divisor
+    reference = (layer_counts[:, None] * layers.float()).sum(-2) / CAP
     return radiance + (expected - expected.detach()) * (reference - radiance) / divisor, counts
 
 

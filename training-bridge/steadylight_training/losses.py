@@ -7,6 +7,7 @@ TEMPORAL_WEIGHT = 0.5
 # L1 seeks the median, which for a path tracer lies below the mean. Matching the means of blocks undoes that.
 BRIGHTNESS_WEIGHT = 0.1
 BRIGHTNESS_BLOCK = 32
+SATURATION_WEIGHT = 1e-5
 
 
 def displayed(radiance: Tensor) -> Tensor:
@@ -28,6 +29,11 @@ def clip_losses(outputs: Tensor, references: Tensor, has_history: Tensor) -> dic
         "brightness": brightness,
         "psnr": -10 * torch.log10(error.square().mean((2, 3, 4)) + 1e-7).mean(),
     }
+
+
+def saturation_penalty(logits: list[Tensor]) -> Tensor:
+    """A saturated softmax or sigmoid has no gradient, so nothing else would stop its logits from running away."""
+    return SATURATION_WEIGHT * torch.stack([image[:, ::3, ::3].float().square().mean() for image in logits]).sum()
 
 
 def _distance(error: Tensor) -> Tensor:

@@ -48,10 +48,15 @@ class Loop:
         logits: Tensor = self._run(self.networks.sampler, features)
         return logits.permute(0, 2, 3, 1)[:, :height, :width].float()
 
-    def reconstruct(self, frame: Prepared, radiance: Tensor, counts: Tensor) -> Memory:
+    def reconstruct(self, frame: Prepared, radiance: Tensor, counts: Tensor) -> tuple[Memory, list[Tensor]]:
+        """Gives the denoiser's heads too."""
         features = self._denoiser_features(frame.guides.albedo, frame.geometry, frame.warped, radiance, counts)
         full, half, quarter = (head.permute(0, 2, 3, 1) for head in self._run(self.networks.denoiser, features))
-        return self._filter_frame((full, half, quarter), frame.guides, frame.warped, radiance, counts)
+        return self._filter_frame((full, half, quarter), frame.guides, frame.warped, radiance, counts), [
+            full,
+            half,
+            quarter,
+        ]
 
     def _run(self, network: nn.Module, features: Tensor) -> Any:
         # The cache of cast weights would outlive a CUDA graph's capture.

@@ -34,8 +34,8 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     start.add_argument("--preset", choices=PRESETS, default="fast", help="the networks to train from scratch")
     start.add_argument("--init", type=Path, help="a model folder to train further")
     parser.add_argument("--steps", type=int, default=5000)
-    parser.add_argument("--batch", type=int, default=16, help="clips a step")
-    parser.add_argument("--rate", type=float, default=3e-3, help="the peak learning rate")
+    parser.add_argument("--batch", type=int, default=8, help="clips a step")
+    parser.add_argument("--rate", type=float, default=2e-3, help="the peak learning rate")
     parser.add_argument("--sampling", choices=("adaptive", "uniform"), default="adaptive")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--credit", action="append", default=[], help="a line for the model's credits; repeatable")
@@ -56,7 +56,10 @@ def train(options: argparse.Namespace, dataset: Dataset, networks: Networks, dev
             progress = (step + 0.5) / options.steps
             rate = options.rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
             fade = min(max((progress - SAMPLER_FADE[0]) / (SAMPLER_FADE[1] - SAMPLER_FADE[0]), 0), 1)
-            batch = draw_batch(dataset, options.batch, random.Random(f"{options.seed}/{step}"))
+            # Each step has its own seed, so that a resumed run draws what an unbroken one would.
+            rng = random.Random(f"{options.seed}/{step}")
+            torch.manual_seed(rng.getrandbits(63))
+            batch = draw_batch(dataset, options.batch, rng)
             losses = trainer.step(batch, rate, 1 if options.init else fade)
             is_last = step + 1 == options.steps
             if step % LOG_EVERY == 0 or is_last:

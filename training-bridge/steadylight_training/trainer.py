@@ -11,7 +11,7 @@ from .networks import Networks
 from .recurrent import Loop
 from .unroll import unroll
 
-WEIGHT_DECAY = 0.01
+WEIGHT_DECAY = 0.1
 MAX_GRADIENT_NORM = 0.1
 # Eager steps, which compile and allocate, before the capture.
 STEPS_BEFORE_CAPTURE = 3

@@ -5,9 +5,8 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from .batches import Batch
-from .budget import CAP, LAYER_COUNTS
 from .guides import Guides
-from .losses import clip_losses
+from .losses import clip_losses, saturation_penalty
 from .recurrent import Loop
 from .warp import Memory, empty_memory
 
@@ -29,30 +28,22 @@ def unroll(loop: Loop, batch: Batch, sampler_weight: Tensor | None) -> dict[str,
             memory = Memory(memory.color.requires_grad_(), memory.state.requires_grad_(), memory.past)
         with torch.set_grad_enabled(needs_gradients):
             prepared = loop.prepare(memory, _guides(batch, frame), batch.has_history[frame])
-            logits = torch.zeros_like(memory.past[..., :1])
+            logits = predicted = torch.zeros_like(memory.past[..., :1])
             if sampler_weight is not None:
-                logits = torch.lerp(_smooth_noise(logits), loop.logits(prepared, batch.spp), sampler_weight)
+                predicted = loop.logits(prepared, batch.spp)
+                logits = torch.lerp(_smooth_noise(logits), predicted, sampler_weight)
                 logits = logits * batch.adapts[:, None, None, None]
             expected = loop.expected_counts(logits, batch.spp)
-            if frame >= first_scored:
-                reference = batch.reference[frame - first_scored].float()
-            else:
-                reference = _mean_of_layers(batch.layers[frame]) if needs_gradients else memory.color
-            radiance, counts = loop.trace(expected, batch.layers[frame], reference, torch.rand_like(expected))
-            memory = loop.reconstruct(prepared, radiance * exposure, counts)
+            radiance, counts = loop.trace(expected, batch.layers[frame], torch.rand_like(expected))
+            memory, heads = loop.reconstruct(prepared, radiance * exposure, counts)
             outputs.append(memory.color)
     losses = clip_losses(torch.stack(outputs[first_scored:]), references, batch.has_history[first_scored:])
+    losses["loss"] = losses["loss"] + saturation_penalty([predicted, *heads])
     return losses | {"count_spread": (expected.std((1, 2, 3)) / batch.spp).mean()}
 
 
 def _guides(batch: Batch, frame: int) -> Guides:
     return Guides(batch.albedo[frame].float(), batch.normal[frame].float(), batch.motion[frame])
-
-
-def _mean_of_layers(layers: Tensor) -> Tensor:
-    """A noisy reference. It serves the sampler, whose gradient is linear in it."""
-    weights = 2 ** torch.arange(len(LAYER_COUNTS), device=layers.device) / CAP
-    return (layers * weights[:, None]).sum(-2)
 
 
 def _smooth_noise(like: Tensor) -> Tensor:

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import torch
+
 from steadylight_training.export import load_model
 from steadylight_training.guides import Guides
 from steadylight_training.recurrent import Loop
@@ -27,7 +28,7 @@ for frame in json.loads(Path(sys.argv[2]).read_text()):
     exposure = frame["exposure"]
     warped = prepared.warped._replace(color=prepared.warped.color * exposure / previous_exposure)
     counts = counts[..., None]
-    memory = loop.reconstruct(prepared._replace(warped=warped), radiance[..., :3] * exposure * (counts > 0), counts)
+    memory, _ = loop.reconstruct(prepared._replace(warped=warped), radiance[..., :3] * exposure * (counts > 0), counts)
     previous_exposure = exposure
     results.append({"counts": expected.flatten().tolist(), "image": (memory.color / exposure).flatten().tolist()})
 print(json.dumps(results))

@@ -1,0 +1,76 @@
+import json
+
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from steadylight_training import train
+from steadylight_training.export import load_model
+from steadylight_training.trainer import Trainer
+
+
+def run(shards, out, *options):
+    train.main([str(shards), "-o", str(out), "--batch", "2", *options])
+
+
+def weights(out):
+    return torch.cat([parameter.detach().flatten() for parameter in load_model(out / "model")[0].parameters()])
+
+
+def test_training_lowers_the_loss_and_records_how(shards, tmp_path):
+    run(shards, tmp_path / "run", "--steps", "30", "--credit", "Someone")
+    curve = EventAccumulator(str(tmp_path / "run" / "curves")).Reload().Scalars("spatial")
+    assert curve[-1].value < 0.7 * curve[0].value
+    card = json.loads((tmp_path / "run" / "model" / "model.json").read_text())
+    assert card["credits"] == ["Someone"]
+    assert card["training"][0]["data"] == {"clips": 3, "scenes": ["colours"]}
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(shards, tmp_path, monkeypatch):
+    run(shards, tmp_path / "whole", "--steps", "4")
+    step = Trainer.step
+    calls = []
+
+    def fail_on_the_third(*arguments):
+        calls.append(None)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return step(*arguments)
+
+    monkeypatch.setattr(train, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(Trainer, "step", fail_on_the_third)
+    with pytest.raises(KeyboardInterrupt):
+        run(shards, tmp_path / "broken", "--steps", "4")
+    run(shards, tmp_path / "broken", "--steps", "4")
+    assert len(calls) == 5
+    assert torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "broken"))
+
+
+def test_fine_tuning_starts_from_the_model_and_extends_its_card(shards, tmp_path):
+    run(shards, tmp_path / "first", "--steps", "1")
+    run(
+        shards,
+        tmp_path / "second",
+        "--steps",
+        "1",
+        "--rate",
+        "1e-9",
+        "--seed",
+        "1",
+        "--init",
+        f"{tmp_path}/first/model",
+    )
+    assert torch.allclose(weights(tmp_path / "first"), weights(tmp_path / "second"), atol=1e-6)
+    assert len(load_model(tmp_path / "second" / "model")[1]["training"]) == 2
+
+
+def test_another_runs_checkpoint_is_refused(shards, tmp_path):
+    run(shards, tmp_path / "run", "--steps", "1")
+    with pytest.raises(ValueError, match="another run"):
+        run(shards, tmp_path / "run", "--steps", "1", "--sampling", "uniform")
+
+
+def test_a_damaged_shard_is_named(shards, tmp_path):
+    (shards / "b.safetensors").write_bytes((shards / "a.safetensors").read_bytes()[:-100])
+    with pytest.raises(ValueError, match=r"b\.safetensors is damaged"):
+        run(shards, tmp_path / "run")
