@@ -26,8 +26,8 @@ const HEADROOM = 0.78;
 /**
  * Chooses the render scale, and at the lowest scale the samples, that keep GPU time within a budget.
  *
- * It assumes that time is proportional to work. Fixed costs make that overrate every move, so it nears the budget from
- * one side and does not overshoot. It moves only on timings, so without them it holds.
+ * It assumes that time is proportional to work. Fixed costs make that overrate every move, so it nears the budget
+ * from one side and does not overshoot. It moves only on timings, so without them it holds.
  */
 export class ResolutionController {
   readonly #budgetMs: number;

@@ -234,3 +234,22 @@ gpuTest('a still image does not drift in 1,000 frames', async ({ resources }) =>
   const image = await view.render((x) => ({ color: x % 1 < 0.5 ? 0.9 : 0.1 }), { count: 1000, isStill: true });
   expect(Math.abs(mean(reds(image)) - 0.5)).toBeLessThan(0.005);
 });
+
+gpuTest('pixels that are means over their jittered area still gain 0.5 dB from upscaling', async ({ resources }) => {
+  const overArea = (x, y) => ({ color: mean(EIGHT_SAMPLES.map(([u, v]) => texture(x + 2 * u - 1, y + 2 * v - 1))) });
+  const unjittered = imageOf({ width: 24, height: 24 }, (x, y) => overArea(2 * x + 1, 2 * y + 1).color);
+  const image = await (await analyticView(resources, 'upscaled taa', SIZE)).render(overArea, {
+    count: 32,
+    isStill: true,
+  });
+  expect(psnr(image, TEXTURED)).toBeGreaterThan(psnr(bilinearUpscale(unjittered, SIZE), TEXTURED) + 0.5);
+});
+
+gpuTest('a bright object that passes behind a still one leaves no ghost along its edge', async ({ resources }) => {
+  const view = await analyticView(resources, 'taa', SMALL);
+  const backdrop = (x) => (x < 8 ? { depth: 2, id: 2 } : { depth: 9 });
+  const emitter = { color: 30, id: 3, motionPx: [0, 12] };
+  await view.render(backdrop, { count: 20 });
+  await view.render((x, y) => (x >= 8 && x < 12 && y > 6 && y < 10 ? emitter : backdrop(x)));
+  expect(largestError(reds(await view.render(backdrop)), 0.5)).toBeLessThan(0.1);
+});

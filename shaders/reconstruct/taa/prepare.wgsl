@@ -22,8 +22,16 @@ const FIREFLY_RATIO = 4.0;
 const MIN_NORMAL_COSINE = 0.5;
 
 const SIDE = 18;
-// Luma (-1 if unknown or outside), encoded depth and reactive factor.
-var<workgroup> tile: array<vec3f, SIDE * SIDE>;
+
+struct TileEntry {
+  // -1 if unknown or outside the frame.
+  luma: f32,
+  encodedDepth: f32,
+  reactive: f32,
+  motionUv: vec2f,
+}
+
+var<workgroup> tile: array<TileEntry, SIDE * SIDE>;
 
 fn sampleAt(pixel: vec2i) -> vec4f {
   var count = 1u;
@@ -33,12 +41,13 @@ fn sampleAt(pixel: vec2i) -> vec4f {
   return exposedSample(textureLoad(color, pixel, 0), count);
 }
 
-fn tileEntry(position: vec2i) -> vec3f {
+fn tileEntry(position: vec2i) -> TileEntry {
   let pixel = clampToFrame(position);
   let sample = sampleAt(pixel);
   let mask = finiteOrZero(textureLoad(reactive, withinTexture(pixel, textureDimensions(reactive)), 0));
   let luma = select(-1.0, lumaOf(sample), isKnown(sample) && isInFrame(position));
-  return vec3f(luma, motionAt(pixel).w, saturate(dot(mask, settings.reactiveChannel)));
+  let guide = motionAt(pixel);
+  return TileEntry(luma, guide.w, saturate(dot(mask, settings.reactiveChannel)), guide.xy);
 }
 
 // Ids that differ by a multiple of 251 pass for each other; depth and normal still tell them apart.
@@ -105,25 +114,30 @@ fn main(
   let centre = (i32(local.y) + 1) * SIDE + i32(local.x) + 1;
   let own = tile[centre];
   var brightest = -1.0;
-  var reactiveFactor = own.z;
-  var depthRange = own.yy;
+  var reactiveFactor = own.reactive;
+  var depthRange = vec2f(own.encodedDepth);
+  var motionSpread = vec2f(0.0);
   var nearest = pixel;
   var farthest = pixel;
   for (var i = 0; i < 9; i++) {
     let offset = vec2i(i % 3, i / 3) - 1;
     let entry = tile[centre + offset.y * SIDE + offset.x];
-    brightest = max(brightest, select(entry.x, -1.0, i == 4));
-    reactiveFactor = max(reactiveFactor, entry.z);
-    nearest = select(nearest, pixel + offset, entry.y < depthRange.x);
-    farthest = select(farthest, pixel + offset, entry.y > depthRange.y);
-    depthRange = vec2f(min(depthRange.x, entry.y), max(depthRange.y, entry.y));
+    brightest = max(brightest, select(entry.luma, -1.0, i == 4));
+    reactiveFactor = max(reactiveFactor, entry.reactive);
+    motionSpread = max(motionSpread, abs(entry.motionUv - own.motionUv));
+    nearest = select(nearest, pixel + offset, entry.encodedDepth < depthRange.x);
+    farthest = select(farthest, pixel + offset, entry.encodedDepth > depthRange.y);
+    depthRange = vec2f(min(depthRange.x, entry.encodedDepth), max(depthRange.y, entry.encodedDepth));
   }
   nearest = clampToFrame(nearest);
   let dilated = motionAt(nearest);
   let isDisoccluded = !wasVisible(pixel, nearest, clampToFrame(farthest), dilated);
-  let gain = select(1.0, max(own.x / max(FIREFLY_RATIO * brightest, FIREFLY_LUMA), 1.0), brightest >= 0.0);
+  let size = vec2f(frame.size);
+  let isAtMovingEdge = length(motionSpread * size) > 0.1 + 0.5 * length(dilated.xy * size);
+  let gain = select(1.0, max(own.luma / max(FIREFLY_RATIO * brightest, FIREFLY_LUMA), 1.0), brightest >= 0.0);
   let sample = sampleAt(pixel);
   textureStore(samples, pixel, roundToF16(vec4f(sample.rgb / gain, sample.a)));
-  textureStore(reprojections, pixel, packReprojection(Reprojection(dilated.xy, reactiveFactor, isDisoccluded, gain)));
-  textureStore(surfaces, pixel, vec4u(packSurface(pixel, own.y)));
+  let reprojection = Reprojection(dilated.xy, reactiveFactor, isDisoccluded, isAtMovingEdge, gain);
+  textureStore(reprojections, pixel, packReprojection(reprojection));
+  textureStore(surfaces, pixel, vec4u(packSurface(pixel, own.encodedDepth)));
 }

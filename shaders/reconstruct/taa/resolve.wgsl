@@ -59,25 +59,59 @@ fn historyBox(around: Neighbourhood, past: Past) -> ColorBox {
   return ColorBox(box.low - widening * vec4f(0.0, 1.0, 1.0, 0.0), box.high + widening);
 }
 
-fn correctedHistory(past: Past, box: ColorBox, isCalm: bool, stride: f32) -> vec4f {
-  let corrected = select(clampToBox(past.color, box), clipToBox(past.color, box), settings.clips != 0u);
-  if (isCalm && past.state.trust > 0u && boxDistance(past.color, box) > 1.0) {
-    if (isThinFeature(past.position, stride, corrected, past.color - corrected)) {
-      return past.color;
-    }
-  }
-  return corrected;
-}
-
-fn nextTrust(past: Past, around: Neighbourhood, isCalm: bool) -> u32 {
+fn nextTrust(past: Past, around: Neighbourhood, isStable: bool) -> u32 {
   let isConfirmed = past.state.weight == 0.0 || boxDistance(past.color, around.range) <= 1.0;
-  return select(0u, select(max(past.state.trust, 1u) - 1u, FULL_TRUST, isConfirmed), isCalm);
+  return select(0u, select(max(past.state.trust, 1u) - 1u, FULL_TRUST, isConfirmed), isStable);
 }
 
 // Rounding to the nearest would lose every step smaller than half an f16's last place, and stall a long mean.
 fn roundAtRandomToF16(value: vec4f, pixel: vec2u) -> vec4f {
   let chance = hashPair(pixel.x | (pixel.y << 16u), frame.number) & 0x1fffu;
   return bitcast<vec4f>((bitcast<vec4u>(value) + chance) & vec4u(0xffffe000u));
+}
+
+// The history after correction, and what the correction tells.
+struct Review {
+  color: vec4f,
+  // How far the lighting has moved away from the history, from 0 to 1.
+  change: f32,
+  isAboutToClip: bool,
+}
+
+fn reviewHistory(past: Past, around: Neighbourhood, isCalm: bool, stride: f32) -> Review {
+  if (past.state.weight == 0.0 || around.count == 0.0 || settings.isSettled != 0u) {
+    return Review(past.color, 0.0, false);
+  }
+  let box = historyBox(around, past);
+  let distance = boxDistance(past.color, box);
+  var corrected = select(clampToBox(past.color, box), clipToBox(past.color, box), settings.clips != 0u);
+  if (isCalm && past.state.trust > 0u && distance > 1.0) {
+    corrected = select(corrected, past.color, isThinFeature(past.position, stride, corrected, past.color - corrected));
+  }
+  let change = saturate(2.0 * abs(past.color.x - corrected.x) / max(max(past.color.x, corrected.x), 1e-4));
+  let isAboutToClip = distance > 0.75 && distance <= 1.0 && !isCalm;
+  return Review(select(past.color, corrected, settings.colorCorrection != 0u), change, isAboutToClip);
+}
+
+// The least that this frame weighs. `unrest` and `haste` go from 0 to 1.
+fn frameWeightOf(past: Past, review: Review, unrest: f32, haste: f32, isCalm: bool) -> f32 {
+  if (settings.isStill != 0u) {
+    return settings.restWeight;
+  }
+  // Just before correction sets in, a smaller step keeps history from being pushed in and out of the box.
+  let usual = mix(settings.minWeight, settings.maxWeight, unrest) * select(1.0, 0.85, review.isAboutToClip);
+  // Each fetch between texels blurs the history. In a clean image that costs more than a long history gains.
+  let noisiness = f32(settings.isNoisy) * saturate(past.state.deviation / max(review.color.x, 1e-4));
+  let blur = select(0.5 * resamplingBlur(past.position) * (1.0 - noisiness), 0.0, isCalm);
+  return mix(usual, settings.fastWeight, max(haste, blur));
+}
+
+// Space stands in for time. A clean image has no noise, but some of its contrast is aliasing.
+fn firstVariance(pixel: vec2i, around: Neighbourhood) -> f32 {
+  if (settings.isNoisy != 0u) {
+    return spatialNoise(pixel, around);
+  }
+  return 0.1 * around.deviation.x * around.deviation.x;
 }
 
 @compute @workgroup_size(16, 16)
@@ -94,36 +128,16 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let around = neighbourhoodOf(nearest);
   let past = fetchPast(pixel, vec2f(outputSize), reprojection);
   let speed = length(reprojection.motionUv * vec2f(outputSize));
-  let isCalm = speed < CALM_SPEED;
-  let isNoisy = settings.isNoisy != 0u;
-  let isAtRest = settings.isStill != 0u;
-
-  var history = past.color;
-  // How far the lighting has moved away from the history, from 0 to 1.
-  var change = 0.0;
-  var steadying = 1.0;
-  if (past.state.weight > 0.0 && around.count > 0.0 && !isAtRest) {
-    let box = historyBox(around, past);
-    let corrected = correctedHistory(past, box, isCalm, 1.0 / scale.x);
-    history = select(past.color, corrected, settings.colorCorrection != 0u);
-    change = saturate(2.0 * abs(past.color.x - corrected.x) / max(max(past.color.x, corrected.x), 1e-4));
-    // Just before correction sets in, a smaller step keeps history from being pushed in and out of the box.
-    let distance = boxDistance(past.color, box);
-    steadying = select(1.0, 0.85, distance > 0.75 && distance <= 1.0 && !isCalm);
-  }
-
-  let unrest = max(saturate(speed / MOVING_SPEED), change);
+  let isCalm = speed < CALM_SPEED && !reprojection.isAtMovingEdge;
+  let review = reviewHistory(past, around, isCalm, 1.0 / scale.x);
+  let history = review.color;
+  let unrest = max(saturate(speed / MOVING_SPEED), review.change);
   let haste = saturate((speed - MOVING_SPEED) / (FAST_SPEED - MOVING_SPEED));
-  let usualWeight = mix(settings.minWeight, settings.maxWeight, unrest) * steadying;
-  // Each fetch between texels blurs the history. In a clean image that costs more than a long history gains.
-  let noisiness = f32(isNoisy) * saturate(past.state.deviation / max(history.x, 1e-4));
-  let blur = select(0.5 * resamplingBlur(past.position) * (1.0 - noisiness), 0.0, isCalm);
-  let frameWeight = select(mix(usualWeight, settings.fastWeight, max(haste, blur)), settings.restWeight, isAtRest);
+  let guessWeight = max(haste, GUESS_WEIGHT * max(unrest, f32(past.state.weight < 1.0)));
 
   var current = sampleAt(nearest);
-  let isInside = all(outputSize == frame.size) || all(abs(position - vec2f(nearest)) <= 0.5 * scale);
-  let guessWeight = max(haste, GUESS_WEIGHT * max(unrest, f32(past.state.weight < 1.0)));
   var weight = 1.0;
+  let isInside = all(outputSize == frame.size) || all(abs(position - vec2f(nearest)) <= 0.5 * scale);
   if (isInside && isKnown(current)) {
     let restored = clamp(FAMILIAR_RATIO * history.x / max(current.x, 1e-4), 1.0, reprojection.fireflyGain);
     current = vec4f(current.xyz * restored, current.a);
@@ -137,23 +151,26 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 
   // When upscaling, a pixel gets less than a sample a frame. Under change it keeps fewer, so as to follow as quickly.
   let weightPerFrame = mix(1.0, mix(guessWeight, 1.0, scale.x * scale.y), unrest);
-  let keptWeight = min(past.state.weight, (1.0 / frameWeight - 1.0) * weightPerFrame);
+  let keptFrames = 1.0 / frameWeightOf(past, review, unrest, haste, isCalm) - 1.0;
+  let keptWeight = min(past.state.weight, keptFrames * weightPerFrame);
   let reactive = reprojection.reactive * f32(around.count > 0.0);
   let blend = max(weight / max(keptWeight + weight, 1e-6), max(reactive, f32(settings.replacesHistory)));
   let color = blendToneMapped(history, current, blend, select(COMPRESSION, 0.0, isCalm));
+  textureStore(colors, pixel, roundAtRandomToF16(toStorableRange(fromYCoCg(color)), id.xy));
 
-  var variance = past.state.deviation * past.state.deviation;
+  // A light that went out takes its noise with it.
+  let deviation = past.state.deviation * select(1.0, history.x / past.color.x, history.x < past.color.x);
+  var variance = deviation * deviation;
   if (past.state.weight == 0.0) {
-    // Space stands in for time. A clean image has no noise, but some of its contrast is aliasing.
-    variance = select(0.1 * around.deviation.x * around.deviation.x, spatialNoise(nearest, around), isNoisy);
-  } else {
+    variance = firstVariance(nearest, around);
+  } else if (!reprojection.isAtMovingEdge) {
     let rate = max(blend, weight / 32.0);
     variance = (1.0 - rate) * (variance + rate * (current.x - history.x) * (current.x - history.x));
   }
   let total = mix(keptWeight + weight, max(weight, GUESS_WEIGHT), reactive);
-  let state = Accumulation(total, sqrt(variance) * (1.0 - reactive), nextTrust(past, around, isCalm));
+  let trust = nextTrust(past, around, isCalm && review.change < 0.1);
+  let state = Accumulation(total, sqrt(variance) * (1.0 - reactive), trust);
   textureStore(accumulations, pixel, packAccumulation(state));
-  textureStore(colors, pixel, roundAtRandomToF16(toStorableRange(fromYCoCg(color)), id.xy));
 
   let hadHistory = f32(past.state.weight > 0.0);
   let correction = length(history - past.color) / max(max(past.color.x, history.x), 1e-4);

@@ -14,6 +14,8 @@ struct TaaSettings {
   // The colour is raw path samples, and `counts` is bound.
   isNoisy: u32,
   isStill: u32,
+  // Still for so long that history holds nothing to correct.
+  isSettled: u32,
   // The colour is final, and only has to become the history.
   replacesHistory: u32,
 }

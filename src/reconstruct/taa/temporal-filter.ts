@@ -6,6 +6,7 @@ import type { Frame, StageContext } from '../../frame/frame.ts';
 import type { Slot, ValueSlot } from '../../frame/history.ts';
 import { compileKernel, type Kernel } from '../../gpu/kernel.ts';
 import type { Uniform } from '../../gpu/resources.ts';
+import type { StructValues } from '../../gpu/struct.ts';
 import type { Size } from '../../image/image.ts';
 import type { ReconstructInput } from '../reconstructor.ts';
 import { DebugImages, withDiagnostics } from './debug-images.ts';
@@ -34,7 +35,7 @@ export function filterInputOf({ guides, samples, ...rest }: ReconstructInput, co
 type Kernels = Readonly<Record<'prepare' | 'resolve' | 'output', Kernel>>;
 
 const CHANNELS = { r: [1, 0, 0, 0], a: [0, 0, 0, 1] };
-/** How long after motion the filter goes on forgetting, before it starts a mean. */
+/** How long after motion the filter goes on correcting and forgetting, before it starts a mean. */
 const FORGETTING_FRAMES = 20;
 const ONE_TEXEL = { width: 1, height: 1 };
 
@@ -98,7 +99,7 @@ export class TemporalFilter {
     const outputSize = this.#fixedOutputSize ?? frame.size;
     const stillFrames = input.isStill ? (this.#stillFrames.previous ?? 0) + 1 : 0;
     this.#stillFrames.current = frame.hasHistory ? stillFrames : Number.POSITIVE_INFINITY;
-    this.#writeSettings(input, this.#restWeight(stillFrames, frame.size, outputSize));
+    this.#writeSettings(input, this.#restSettings(stillFrames, frame.size, outputSize));
     const { colors, accumulations, surfaces } = this.#history;
     const bindings = {
       ...this.#images,
@@ -130,18 +131,21 @@ export class TemporalFilter {
   }
 
   /** A mean begun as soon as motion stops would keep that motion's blur and lag for hundreds of frames. */
-  #restWeight(stillFrames: number, size: Size, outputSize: Size): number {
+  #restSettings(stillFrames: number, size: Size, outputSize: Size): StructValues {
     const { maxWeight, restWeight } = this.#options;
     const samplesPerFrame = (size.width * size.height) / (outputSize.width * outputSize.height);
     const keptFrames = Math.max(1 / maxWeight, stillFrames - FORGETTING_FRAMES);
-    return Math.max(restWeight, 1 / (1 + keptFrames * samplesPerFrame));
+    return {
+      restWeight: Math.max(restWeight, 1 / (1 + keptFrames * samplesPerFrame)),
+      isSettled: stillFrames > FORGETTING_FRAMES,
+    };
   }
 
-  #writeSettings({ counts, reactive, isStill, isFinal = false }: FilterInput, restWeight: number): void {
+  #writeSettings({ counts, reactive, isStill, isFinal = false }: FilterInput, rest: StructValues): void {
     const { correction, debug: _, ...numbers } = this.#options;
     this.#settings.write({
       ...numbers,
-      restWeight,
+      ...rest,
       clips: correction === 'clip',
       reactiveChannel: CHANNELS[reactive?.channel ?? 'r'],
       isNoisy: counts !== undefined,
