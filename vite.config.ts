@@ -13,7 +13,15 @@ export default defineConfig({
     minify: false,
     reportCompressedSize: false,
     lib: {
-      entry: { index: 'src/index.ts', 'node/index': 'src/node/index.ts', cli: 'src/cli/main.ts' },
+      entry: {
+        index: 'src/index.ts',
+        'node/index': 'src/node/index.ts',
+        cli: 'src/cli/main.ts',
+        'inference/onnx/index': 'src/inference/onnx/index.ts',
+        'inference/tfjs/index': 'src/inference/tfjs/index.ts',
+        'node/onnx': 'src/node/onnx.ts',
+        'node/tfjs': 'src/node/tfjs.ts',
+      },
       formats: ['es'],
     },
     rolldownOptions: {

@@ -4,6 +4,7 @@ export { type DeviceOptions, requestDevice, type Tier } from './gpu/device.ts';
 export type { StageTimes } from './gpu/timer.ts';
 export { decodeImage } from './image/decode.ts';
 export type { ByteImage, FloatImage, Size } from './image/image.ts';
+export type { Backend } from './inference/library/backend.ts';
 export { Scorer, type ScorerOptions, type Scores } from './metrics/scorer.ts';
 export { loadModel } from './model/load-model.ts';
 export { MODEL_PRESETS, type Model } from './model/model.ts';

@@ -1,19 +1,21 @@
 import { type Command, Option } from 'commander';
 import { DEFAULT_DISPLAY_OPTIONS, DISPLAY_VIEWS, type DisplayOptions, TONE_MAPS } from '../display/display-options.ts';
 import { formatSize } from '../image/image.ts';
+import { BACKEND_NAMES, type BackendName } from '../inference/library/backend.ts';
 import type { RenderJob, RenderSummary } from '../node/render-job.ts';
 import { BACKGROUNDS, DEFAULT_SETTINGS, METHODS, type RenderSettings, SAMPLINGS, TIERS } from '../pipeline/settings.ts';
 import type { Vector3 } from '../scene/scene.ts';
 import { printResult, say, showProgress } from './messages.ts';
 import { integerFrom, numberFrom, parseNumber, parsePoint, parseSize } from './parse.ts';
 
-type SettingFlags = Omit<RenderSettings, 'model' | 'debug' | 'frameBudgetMs'>;
+type SettingFlags = Omit<RenderSettings, 'model' | 'backend' | 'debug' | 'frameBudgetMs'>;
 
 interface RenderFlags extends SettingFlags, Pick<DisplayOptions, 'exposure' | 'toneMap'> {
   readonly output: string;
   readonly frames: number;
   readonly start: number;
   readonly model: string;
+  readonly backend: BackendName;
   readonly scene?: string;
   readonly variant?: string;
   readonly env?: string;
@@ -61,7 +63,7 @@ export function addRenderCommand(program: Command): void {
     .option('--spp <n>', 'mean samples a pixel in each frame', parseNumber, defaults.spp)
     .option('--model <name>', "fast, small, large or a model's folder", 'fast')
     .addOption(choice('--sampling <name>', 'only neural adapts', SAMPLINGS, defaults.sampling))
-    .addOption(choice('--backend <name>', 'what runs the networks', ['wgsl'], 'wgsl'))
+    .addOption(choice('--backend <name>', 'what runs the networks', BACKEND_NAMES, 'wgsl'))
     .addOption(choice('--tier <name>', "the networks' arithmetic", TIERS, defaults.tier))
     .option('--bounces <n>', 'most scattering events on a path; 1 is direct light only', parseNumber, defaults.bounces)
     .option('--render-scale <s>', '0.5 to 1, upscaled over time', numberFrom(0.5, 1), defaults.renderScale)
@@ -97,7 +99,7 @@ function jobOf(source: string, flags: RenderFlags): RenderJob {
   const { output, start, frames, scene, variant, model, exposure, toneMap, camera, lookFrom, lookAt } = flags;
   const { size, method, sampling, tier, spp, bounces, background, ground, seed, renderScale, colorCorrection } = flags;
   return {
-    ...{ source, output, start, frames, scene, variant, model },
+    ...{ source, output, start, frames, scene, variant, model, backend: flags.backend },
     settings: { size, method, sampling, tier, spp, bounces, background, ground, seed, renderScale, colorCorrection },
     display: { view: flags.debugView, exposure, toneMap },
     environment: {

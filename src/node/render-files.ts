@@ -41,9 +41,13 @@ export async function renderFiles(
     isPngPath(output) ? renderer.readDisplayImage(display) : renderer.readImage();
   const isWritten = (frame: number): boolean => isSequence(output) || frame === start + frames - 1;
   const times: StageTimes[] = [];
+  // A library submits a frame in parts, and one frame's parts cannot be watched while another's are.
+  const isWhole = renderer.settings.backend === 'wgsl';
+  const framesOnGpu = isWhole ? MAX_FRAMES_ON_GPU : 1;
   const submit = (frame: number): Promise<FloatImage | ByteImage | undefined> =>
-    errors.submitting(async () => {
-      const report = renderer.render({ ...requestOf(frame), number: frame });
+    errors[isWhole ? 'submitting' : 'during'](async () => {
+      const request = { ...requestOf(frame), number: frame };
+      const report = isWhole ? renderer.render(request) : await renderer.renderAsync(request);
       // Reading the first frame too refuses a view that the method lacks before the others are rendered.
       const isRead = isWritten(frame) || (frame === start && display.view !== 'image');
       const [image, measured] = await Promise.all([isRead ? read() : device.queue.onSubmittedWorkDone(), report.times]);
@@ -57,7 +61,7 @@ export async function renderFiles(
   let firstImageAt = 0;
   try {
     for (let done = 0; done < frames; done++) {
-      while (onGpu.length < Math.min(MAX_FRAMES_ON_GPU, frames - done)) {
+      while (onGpu.length < Math.min(framesOnGpu, frames - done)) {
         onGpu.push(awaitedLater(submit(start + done + onGpu.length)));
       }
       const image = await onGpu.shift();

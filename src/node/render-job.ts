@@ -1,6 +1,7 @@
 import { DEBUG_VIEWS } from '../display/display-options.ts';
 import { SteadylightError } from '../error.ts';
 import { adapterName, type Tier } from '../gpu/device.ts';
+import type { BackendName } from '../inference/library/backend.ts';
 import { Renderer } from '../pipeline/renderer.ts';
 import { checkSettings, type RenderSettings } from '../pipeline/settings.ts';
 import { studioEnvironment } from '../scene/builtin/studio.ts';
@@ -14,8 +15,12 @@ import { GpuErrors } from './gpu-errors.ts';
 import { outputFormatOf } from './image-file.ts';
 import { loadModelFolder } from './model-folder.ts';
 import { loadNamedScene } from './named-scene.ts';
+import { onnx } from './onnx.ts';
 import { type FrameRange, renderFiles } from './render-files.ts';
 import { framePath } from './sequence.ts';
+import { tfjs } from './tfjs.ts';
+
+const BACKENDS = { wgsl: 'wgsl', onnx, tfjs } as const;
 
 /** A render from files to files, as the command line describes it. */
 export interface RenderJob extends FrameRange {
@@ -26,10 +31,11 @@ export interface RenderJob extends FrameRange {
   readonly variant?: string;
   /** A shipped model's name or a folder. */
   readonly model: string;
+  readonly backend?: BackendName;
   /** `name` is as `loadEnvironment` takes it. Without one, the scene's own or the studio. */
   readonly environment: { readonly name?: string; readonly rotationRadians: number; readonly intensity: number };
   readonly path: CameraPathOptions;
-  readonly settings: Partial<Omit<RenderSettings, 'model' | 'debug'>>;
+  readonly settings: Partial<Omit<RenderSettings, 'model' | 'backend' | 'debug'>>;
   readonly onProgress: NonNullable<TaskOptions['onProgress']>;
   readonly onWarning: (message: string) => void;
 }
@@ -54,7 +60,7 @@ export interface RenderSummary {
 /** Checks the quick things first, then loads, renders and writes. */
 export async function runRenderJob(job: RenderJob): Promise<RenderSummary> {
   const debug = DEBUG_VIEWS.some((view) => view === job.display.view);
-  const settings = checkSettings({ ...job.settings, debug });
+  const settings = checkSettings({ ...job.settings, backend: BACKENDS[job.backend ?? 'wgsl'], debug });
   await checkOutput(job);
   const model = settings.method === 'neural' ? await loadModelFolder(job.model) : undefined;
   const named = job.environment.name === undefined ? undefined : await loadEnvironment(job.environment.name);

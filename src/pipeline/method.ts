@@ -35,6 +35,7 @@ function createReconstructor(context: StageContext, settings: RenderSettings): P
     case 'neural':
       return Neural.create(context, {
         model: settings.model as Model,
+        backend: settings.backend,
         tier: tierOf(context.resources.device, settings),
         adaptive: settings.sampling === 'adaptive',
         debug,

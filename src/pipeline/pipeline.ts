@@ -36,7 +36,7 @@ export interface RecordedFrame extends DisplaySource {
 type Stages = [view: TracerView, method: Reconstructor, budget: UniformBudget, exposure: AutoExposure];
 
 /** Settings that a pipeline is built for. All others may change from frame to frame. */
-const STRUCTURE = ['method', 'model', 'sampling', 'tier', 'colorCorrection', 'debug'] as const;
+const STRUCTURE = ['method', 'model', 'sampling', 'backend', 'tier', 'colorCorrection', 'debug'] as const;
 
 export function sameStructure(a: RenderSettings, b: RenderSettings): boolean {
   return sameSize(a.size, b.size) && upscales(a) === upscales(b) && STRUCTURE.every((key) => a[key] === b[key]);

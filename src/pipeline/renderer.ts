@@ -4,8 +4,9 @@ import type { Tier } from '../gpu/device.ts';
 import { readImage, readTexels } from '../gpu/readback.ts';
 import { Recorder, submit } from '../gpu/recorder.ts';
 import { disposeOnFailure, Resources } from '../gpu/resources.ts';
-import { GpuTimer, type StageTimes } from '../gpu/timer.ts';
+import { type FrameTiming, GpuTimer, type StageTimes } from '../gpu/timer.ts';
 import { type ByteImage, type FloatImage, formatSize, sameSize } from '../image/image.ts';
+import { SplitRecorder } from '../inference/library/split-recorder.ts';
 import { checkInteger, withDefaults } from '../options.ts';
 import { studioEnvironment } from '../scene/builtin/studio.ts';
 import { type PoseOptions, poseScene } from '../scene/pose.ts';
@@ -53,6 +54,9 @@ const NO_REQUEST: Partial<RenderRequest> = {
   target: undefined,
   display: undefined,
 };
+
+/** Each scene's frame that `renderAsync` is part of the way through submitting. A scene's views share its pose. */
+const submissions = new WeakMap<Tracer, Promise<unknown>>();
 
 /** Path traces a scene from one view, and reconstructs a clean image from a few samples a pixel. */
 export class Renderer {
@@ -135,6 +139,7 @@ export class Renderer {
       const settings = this.#checked(changes);
       if (!sameStructure(settings, this.#settings)) {
         const pipeline = await Pipeline.create(this.#resources, this.tracer, settings);
+        while (submissions.has(this.tracer)) await submissions.get(this.tracer)?.catch(() => {});
         this.#pipeline.dispose();
         this.#pipeline = pipeline;
         this.#lastFrame = undefined;
@@ -148,9 +153,36 @@ export class Renderer {
 
   /** Submits one frame, and does not wait for it. If this throws, history is as it was. */
   render(request: RenderRequest): FrameReport {
+    const { device } = this.#resources;
+    const timing = this.#timer?.begin();
+    const recorder = new Recorder(device.createCommandEncoder(), timing);
+    const commit = this.#record(recorder, timing, request);
+    device.queue.submit([recorder.flush().finish()]);
+    return commit();
+  }
+
+  /**
+   * `render` for any back end; `onnx` and `tfjs` have no other. It resolves once the frame is submitted, without
+   * waiting for the GPU. Until then, leave the scene and its views alone. If it rejects, history is as it was.
+   */
+  async renderAsync(request: RenderRequest): Promise<FrameReport> {
+    const timing = this.#timer?.begin();
+    const recorder = new SplitRecorder(this.#resources.device, timing);
+    const commit = this.#record(recorder, timing, request);
+    const submission = recorder.submit().then(commit);
+    submissions.set(this.tracer, submission);
+    try {
+      return await submission;
+    } finally {
+      submissions.delete(this.tracer);
+    }
+  }
+
+  /** Records a frame, and gives what to call once it is submitted. */
+  #record(recorder: Recorder, timing: FrameTiming | undefined, request: RenderRequest): () => FrameReport {
+    this.#checkNotSubmitting();
     const { camera, cut, number, target, display, ...moment } = withDefaults(NO_REQUEST as RenderRequest, request);
     if (number !== undefined) checkInteger('number', number, 0, 2 ** 32 - 1);
-    const { device } = this.#resources;
     const settings = this.#settings;
     const controller = this.#controller;
     const { spp, renderScale: scale } = settings;
@@ -161,27 +193,36 @@ export class Renderer {
       take: takeAt(this.scene, moment),
       settings,
     };
-    const timing = this.#timer?.begin();
-    const recorder = new Recorder(device.createCommandEncoder(), timing);
     const effort = (isStill: boolean): Effort => controller?.next({ isStill, spp }) ?? { scale, spp };
     const frame = this.#pipeline.record(recorder, { shot, cut, number, effort });
     if (target) this.#show(recorder, frame, target, display);
     timing?.resolve(recorder.flush());
-    device.queue.submit([recorder.flush().finish()]);
-    this.#pipeline.commit();
-    this.#lastFrame = frame;
-    const times = timing?.read() ?? Promise.resolve(undefined);
-    void times.then((measured) => measured && controller?.report(measured.totalMs, frame.effort.scale));
-    return { ...frame.effort, stillFrames: frame.stillFrames, times };
+    return () => {
+      this.#pipeline.commit();
+      this.#lastFrame = frame;
+      const times = timing?.read() ?? Promise.resolve(undefined);
+      void times.then((measured) => measured && controller?.report(measured.totalMs, frame.effort.scale));
+      return { ...frame.effort, stillFrames: frame.stillFrames, times };
+    };
+  }
+
+  #checkNotSubmitting(): void {
+    if (!submissions.has(this.tracer)) return;
+    throw new SteadylightError(
+      'bad-option',
+      'A frame of this scene is still being submitted. Await renderAsync first.',
+    );
   }
 
   /** Drops the history before the next frame. */
   invalidate(): void {
+    this.#checkNotSubmitting();
     this.#pipeline.invalidate();
   }
 
   /** The last frame's textures, valid until the next `render` or `configure`. */
   get frame(): RecordedFrame {
+    this.#checkNotSubmitting();
     if (this.#lastFrame) return this.#lastFrame;
     throw new SteadylightError('bad-option', 'No frame has been rendered with these settings. Call render first.');
   }

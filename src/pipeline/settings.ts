@@ -1,6 +1,8 @@
 import { SteadylightError } from '../error.ts';
-import { bestTier, type Tier } from '../gpu/device.ts';
+import { bestTier, checkTier, DEVICE_TIERS, type Tier } from '../gpu/device.ts';
 import type { Size } from '../image/image.ts';
+import type { Backend } from '../inference/library/backend.ts';
+import { libraryTier } from '../inference/library/prepare-graph.ts';
 import type { Model } from '../model/model.ts';
 import { checkChoice, checkInteger, checkRange, withDefaults } from '../options.ts';
 import { BACKGROUNDS, MAX_BOUNCES } from '../tracer/tracer-view.ts';
@@ -9,7 +11,7 @@ export { BACKGROUNDS, MAX_BOUNCES };
 
 export const METHODS = ['neural', 'svgf', 'taa', 'accumulate'] as const;
 export const SAMPLINGS = ['adaptive', 'uniform'] as const;
-export const TIERS = ['auto', 'f32', 'f16'] as const;
+export const TIERS = ['auto', ...DEVICE_TIERS] as const;
 export type Method = (typeof METHODS)[number];
 
 export interface RenderSettings {
@@ -20,6 +22,8 @@ export interface RenderSettings {
   readonly model: Model | undefined;
   /** Only `neural` adapts. */
   readonly sampling: (typeof SAMPLINGS)[number];
+  /** What runs the networks: the built-in engine, or the export of `steadylight/onnx` or `steadylight/tfjs`. */
+  readonly backend: 'wgsl' | Backend;
   /** The networks' arithmetic. `auto` takes the fastest that the device has. */
   readonly tier: (typeof TIERS)[number];
   /** Mean samples a pixel in each frame. It need not be whole. */
@@ -45,6 +49,7 @@ export const DEFAULT_SETTINGS: RenderSettings = {
   method: 'neural',
   model: undefined,
   sampling: 'adaptive',
+  backend: 'wgsl',
   tier: 'auto',
   spp: 4,
   bounces: 6,
@@ -68,6 +73,7 @@ export function checkSettings(given: Partial<RenderSettings>, base = DEFAULT_SET
   checkInteger('height', height, 1, MAX_SIDE);
   checkChoice('method', settings.method, METHODS);
   checkChoice('sampling', settings.sampling, SAMPLINGS);
+  checkBackend(settings.backend);
   checkChoice('tier', settings.tier, TIERS);
   checkChoice('background', settings.background, BACKGROUNDS);
   checkRange('spp', settings.spp, 0.25, MAX_SPP);
@@ -79,24 +85,28 @@ export function checkSettings(given: Partial<RenderSettings>, base = DEFAULT_SET
   return { ...settings, size: { width, height } };
 }
 
+function checkBackend(backend: RenderSettings['backend']): void {
+  if (backend === 'wgsl' || typeof backend.compile === 'function') return;
+  const remedy = `Give 'wgsl', or the value that you import from 'steadylight/onnx' or 'steadylight/tfjs'.`;
+  throw new SteadylightError('bad-option', `backend is ${JSON.stringify(backend)}. ${remedy}`);
+}
+
 /** Checks what the settings need of each other and of the device. */
-export function checkSupport(device: GPUDevice, { method, model, tier, frameBudgetMs }: RenderSettings): void {
+export function checkSupport(device: GPUDevice, settings: RenderSettings): void {
+  const { method, model, backend, tier, frameBudgetMs } = settings;
   if (method === 'neural' && !model?.denoiser) {
     throw new SteadylightError('bad-option', `The neural method needs a model. Pass model: await loadModel('fast').`);
   }
-  if (tier === 'f16' && bestTier(device) !== 'f16') {
-    throw new SteadylightError(
-      'unsupported',
-      'The f16 tier needs the shader-f16 feature, which this GPU lacks. Use f32.',
-    );
-  }
+  if (backend !== 'wgsl') libraryTier(backend, device, tier);
+  if (tier !== 'auto') checkTier(device, tier);
   if (frameBudgetMs > 0 && !device.features.has('timestamp-query')) {
     const message = 'frameBudgetMs needs the timestamp-query feature, which this GPU lacks. Set renderScale instead.';
     throw new SteadylightError('unsupported', message);
   }
 }
 
-export function tierOf(device: GPUDevice, { tier }: RenderSettings): Tier {
+export function tierOf(device: GPUDevice, { backend, tier }: RenderSettings): Tier {
+  if (backend !== 'wgsl') return libraryTier(backend, device, tier);
   return tier === 'auto' ? bestTier(device) : tier;
 }
 

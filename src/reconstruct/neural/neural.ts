@@ -9,6 +9,8 @@ import type { Guides, SampleRequest } from '../../frame/images.ts';
 import type { Tier } from '../../gpu/device.ts';
 import type { Bindings, Kernel } from '../../gpu/kernel.ts';
 import type { Uniform } from '../../gpu/resources.ts';
+import type { Backend } from '../../inference/library/backend.ts';
+import { createLibraryNetworks } from '../../inference/library/networks.ts';
 import { type Network, paddedSize } from '../../inference/network.ts';
 import { compileTensorKernels } from '../../inference/tensor-kernels.ts';
 import { createWgslNetworks } from '../../inference/wgsl/networks.ts';
@@ -20,6 +22,7 @@ import { NeuralDebug } from './neural-debug.ts';
 
 export interface NeuralOptions {
   readonly model: Model;
+  readonly backend?: 'wgsl' | Backend;
   readonly tier: Tier;
   /** Without it the sampler is neither loaded nor run. */
   readonly adaptive: boolean;
@@ -45,11 +48,14 @@ export class Neural implements Reconstructor {
   readonly #scratch: Bindings;
   readonly #memory: Slot<{ color: GPUTexture; state: GPUTexture; past: GPUTexture }>;
 
-  static async create(context: StageContext, { model, tier, adaptive, debug }: NeuralOptions): Promise<Neural> {
+  static async create(context: StageContext, options: NeuralOptions): Promise<Neural> {
+    const { model, backend = 'wgsl', tier, adaptive, debug } = options;
     const { resources, capacity } = context;
     const graphs = adaptive ? [model.sampler, model.denoiser] : [model.denoiser];
     const [networks, kernels, filter, budget, debugImages] = await Promise.all([
-      createWgslNetworks(resources, graphs, { tier, capacity: paddedSize(capacity) }),
+      backend === 'wgsl'
+        ? createWgslNetworks(resources, graphs, { tier, capacity: paddedSize(capacity) })
+        : createLibraryNetworks(backend, resources, graphs, { tier, capacity: paddedSize(capacity) }),
       compileTensorKernels(resources.device, SHADERS, tier),
       KernelFilter.create(context, tier),
       adaptive ? SoftmaxBudget.create(context, tier) : undefined,

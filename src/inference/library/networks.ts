@@ -1,0 +1,83 @@
+import conversion from '../../../shaders/inference/library/conversion.wgsl';
+import toChannelsLast from '../../../shaders/inference/library/to-channels-last.wgsl';
+import toPlanes from '../../../shaders/inference/library/to-planes.wgsl';
+import { SteadylightError } from '../../error.ts';
+import type { Kernel } from '../../gpu/kernel.ts';
+import type { Recorder } from '../../gpu/recorder.ts';
+import { disposeOnFailure, type Resources } from '../../gpu/resources.ts';
+import type { Size } from '../../image/image.ts';
+import type { Graph, Shape } from '../../model/graph.ts';
+import type { Network, Tensor } from '../network.ts';
+import { compileTensorKernels } from '../tensor-kernels.ts';
+import { type Backend, dimensionsOf } from './backend.ts';
+import { type LibraryOptions, prepareGraph } from './prepare-graph.ts';
+import { SplitRecorder } from './split-recorder.ts';
+
+/** A tensor that mirrors one of the library's. */
+interface Mirror extends Tensor {
+  convert(recorder: Recorder, size: Size): void;
+}
+
+/** Networks that a library runs between two changes of layout. They record only into a `SplitRecorder`. */
+export function createLibraryNetworks(
+  backend: Backend,
+  parent: Resources,
+  graphs: readonly Graph[],
+  options: LibraryOptions,
+): Promise<Network[]> {
+  const resources = parent.child();
+  return disposeOnFailure(resources, () =>
+    Promise.all(graphs.map((graph) => createNetwork(backend, resources, graph, options))),
+  );
+}
+
+async function createNetwork(
+  backend: Backend,
+  resources: Resources,
+  graph: Graph,
+  options: LibraryOptions,
+): Promise<Network> {
+  const prepared = await prepareGraph(backend, resources, graph, options);
+  const kernels = await compileTensorKernels(resources.device, { toChannelsLast, toPlanes }, prepared.tier);
+  const input = createMirror(resources, kernels.toChannelsLast, prepared.input, graph.input);
+  const outputs = Object.entries(prepared.graph.outputs).map(([name, shape]): [string, Mirror] => [
+    name,
+    {
+      ...createMirror(resources, kernels.toPlanes, prepared.outputs[name], shape),
+      channels: graph.outputs[name].channels,
+    },
+  ]);
+  return {
+    input,
+    outputs: Object.fromEntries(outputs),
+    record(recorder, size) {
+      if (!(recorder instanceof SplitRecorder)) {
+        const message = `The ${backend.name} back end submits its own commands. Await renderAsync in place of render.`;
+        throw new SteadylightError('bad-option', message);
+      }
+      input.convert(recorder, size);
+      recorder.interpose(() => prepared.run(size));
+      for (const [, output] of outputs) output.convert(recorder, size);
+    },
+  };
+}
+
+function createMirror(resources: Resources, kernel: Kernel, channelsLast: GPUBuffer, shape: Shape): Mirror {
+  const { channels } = shape;
+  const buffer = resources.buffer('tensor', (channelsLast.size / channels) * 4 * Math.ceil(channels / 4));
+  const uniform = resources.uniform('layout conversion', conversion.structs.Conversion);
+  const layout: Tensor['layout'] = (size) => {
+    const [, height, width] = dimensionsOf(shape, size);
+    return { origin: 0, rowStride: width, planeStride: width * height };
+  };
+  return {
+    channels,
+    binding: { buffer, offset: 0, size: buffer.size },
+    layout,
+    convert(recorder, size) {
+      const [, height, width] = dimensionsOf(shape, size);
+      uniform.write({ size: [width, height], channels, planes: layout(size) });
+      recorder.dispatchPixels(kernel, { conversion: uniform, planes: buffer, channelsLast }, { width, height });
+    },
+  };
+}
