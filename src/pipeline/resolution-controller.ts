@@ -19,8 +19,9 @@ const WINDOW = 9;
 const ESTIMATE = 5;
 /** How often a move may be corrected before the level is held. */
 const CORRECTIONS = 2;
-/** Shares of the budget: what a move aims for, and what the next level must fit in to be worth leaving a settled one. */
+/** The share of the budget that a move aims for. */
 const AIM = 0.9;
+/** The share that the next level must fit in, to be worth leaving a settled one. */
 const HEADROOM = 0.78;
 
 /**

@@ -60,9 +60,12 @@ describe.each(Object.keys(METHODS))('%s', (name) => {
     const faults = [{ color: Number.NaN }, { color: 1 / 0 }, { color: [0, -1 / 0, 0] }, { alpha: Number.NaN }];
     faults.push({ color: 0, count: 0 }, { motionPx: [Number.NaN, 0], normal: [Number.NaN, 0, 0] });
     const faulty = (x, y) => (Math.floor(y / 2) % 3 === 1 ? faults[Math.floor(x / 2) / 2] : {});
-    const view = await create();
-    for (const scene of [faulty, () => ({}), faulty, () => ({ count: 0, color: 0 }), () => ({})]) {
-      expect(largestError(reds(await view.render(scene, { jitter: () => [0.1, 0.1] })), 0.5)).toBeLessThan(0.005);
+    for (const isStill of [false, true]) {
+      const view = await create();
+      for (const scene of [faulty, () => ({}), faulty, () => ({ count: 0, color: 0 }), () => ({})]) {
+        const image = await view.render(scene, { isStill, jitter: () => [0.1, 0.1] });
+        expect(largestError(reds(image), 0.5)).toBeLessThan(0.005);
+      }
     }
   });
 

@@ -253,3 +253,11 @@ gpuTest('a bright object that passes behind a still one leaves no ghost along it
   await view.render((x, y) => (x >= 8 && x < 12 && y > 6 && y < 10 ? emitter : backdrop(x)));
   expect(largestError(reds(await view.render(backdrop)), 0.5)).toBeLessThan(0.1);
 });
+
+gpuTest('at rest the upscaler takes back detail that a denoiser blurred', async ({ resources }) => {
+  // The albedo shows only part of the texture's contrast, and SVGF takes the rest for noise.
+  const scene = (x, y) => ({ color: texture(x, y), albedo: Math.sqrt(texture(x, y)) });
+  const score = async (isStill) =>
+    psnr(await (await analyticView(resources, 'upscaled svgf', SIZE)).render(scene, { count: 32, isStill }), TEXTURED);
+  expect(await score(true)).toBeGreaterThan((await score(false)) + 1);
+});

@@ -35,7 +35,7 @@ var<workgroup> tile: array<TileEntry, SIDE * SIDE>;
 
 fn sampleAt(pixel: vec2i) -> vec4f {
   var count = 1u;
-  if (settings.isNoisy != 0u) {
+  if (settings.hasCounts != 0u) {
     count = textureLoad(counts, pixel, 0).x;
   }
   return exposedSample(textureLoad(color, pixel, 0), count);

@@ -11,7 +11,8 @@ struct TaaSettings {
   clips: u32,
   // Which channel of the `reactive` texture holds the factor.
   reactiveChannel: vec4f,
-  // The colour is raw path samples, and `counts` is bound.
+  hasCounts: u32,
+  // The colour has the noise of path samples.
   isNoisy: u32,
   isStill: u32,
   // Still for so long that history holds nothing to correct.

@@ -17,6 +17,8 @@ export interface FilterInput extends Pick<ReconstructInput, 'metering' | 'previo
   readonly color: GPUTexture;
   /** Given when `color` is raw path samples. */
   readonly counts?: GPUTexture;
+  /** Whether `color` has the noise of path samples. By default, if it has counts. */
+  readonly isNoisy?: boolean;
   readonly motion: GPUTexture;
   readonly normal?: GPUTexture;
   readonly objectId?: GPUTexture;
@@ -141,14 +143,15 @@ export class TemporalFilter {
     };
   }
 
-  #writeSettings({ counts, reactive, isStill, isFinal = false }: FilterInput, rest: StructValues): void {
+  #writeSettings({ counts, isNoisy, reactive, isStill, isFinal = false }: FilterInput, rest: StructValues): void {
     const { correction, debug: _, ...numbers } = this.#options;
     this.#settings.write({
       ...numbers,
       ...rest,
       clips: correction === 'clip',
       reactiveChannel: CHANNELS[reactive?.channel ?? 'r'],
-      isNoisy: counts !== undefined,
+      hasCounts: counts !== undefined,
+      isNoisy: isNoisy ?? counts !== undefined,
       isStill,
       replacesHistory: isFinal,
     });

@@ -4,6 +4,7 @@ import type { ReconstructInput } from '../reconstructor.ts';
 import type { TemporalDebugImages } from '../taa/debug-images.ts';
 import { checkedTaaOptions, type TaaOptions } from '../taa/taa-options.ts';
 import { filterInputOf, TemporalFilter } from '../taa/temporal-filter.ts';
+import { DetailRestorer } from './detail-restorer.ts';
 import { OutputDepth } from './output-depth.ts';
 
 /** Temporal upscaling to the context's capacity. Its history is at output size, so the scale may change at any time. */
@@ -13,13 +14,15 @@ export class Upscaler {
   readonly debugImages: TemporalDebugImages | undefined;
   readonly #filter: TemporalFilter;
   readonly #outputDepth: OutputDepth;
+  readonly #restorer: DetailRestorer;
 
   static async create(context: StageContext, options?: Partial<TaaOptions>): Promise<Upscaler> {
     const filter = await TemporalFilter.create(context, checkedTaaOptions(options), true);
-    return new Upscaler(filter, await OutputDepth.create(context));
+    return new Upscaler(filter, await OutputDepth.create(context), await DetailRestorer.create(context));
   }
 
-  private constructor(filter: TemporalFilter, outputDepth: OutputDepth) {
+  private constructor(filter: TemporalFilter, outputDepth: OutputDepth, restorer: DetailRestorer) {
+    this.#restorer = restorer;
     this.#filter = filter;
     this.#outputDepth = outputDepth;
     this.depth = outputDepth.texture;
@@ -33,9 +36,14 @@ export class Upscaler {
    */
   upscale(frame: Frame, input: ReconstructInput, image: GPUTexture): GPUTexture {
     const isUnjittered = frame.jitterPx.every((offset) => offset === 0);
-    const isFinal = isUnjittered && sameSize(frame.size, this.depth) && image !== input.samples.radiance;
+    const isFiltered = image !== input.samples.radiance;
+    const isFinal = isFiltered && isUnjittered && sameSize(frame.size, this.depth);
     frame.recorder.stage('upscale');
     this.#outputDepth.record(frame, input.guides.motion);
+    if (isFiltered && !isFinal && input.isStill) {
+      const restored = this.#restorer.record(frame, input, image);
+      return this.#filter.record(frame, { ...filterInputOf(input, restored), isNoisy: true });
+    }
     return this.#filter.record(frame, { ...filterInputOf(input, image), isFinal });
   }
 }
