@@ -1,15 +1,40 @@
 import { SteadylightError } from '../error.ts';
+import { checkChoice } from '../options.ts';
 
-/** The arithmetic that the networks run in. */
-export type Tier = 'f32' | 'f16';
+/** The arithmetic that the networks run in, slowest first. `matrix` is f16 with subgroup matrices (tensor cores). */
+export const DEVICE_TIERS = ['f32', 'f16', 'matrix'] as const;
+export type Tier = (typeof DEVICE_TIERS)[number];
+
+/** One subgroup multiplies an M by K matrix with a K by N one. */
+export interface MatrixShape {
+  readonly M: number;
+  readonly N: number;
+  readonly K: number;
+}
+
+type MatrixConfig = MatrixShape & { readonly componentType: string; readonly resultComponentType: string };
+type AdapterInfo = GPUAdapterInfo & { readonly subgroupMatrixConfigs?: Iterable<MatrixConfig> };
 
 export interface DeviceOptions {
   /** Asks for no optional feature and no raised limit, as the smallest conforming device would give. */
   readonly minimal?: boolean;
 }
 
-const WANTED_FEATURES: readonly GPUFeatureName[] = ['shader-f16', 'timestamp-query', 'subgroups'];
-const RAISED_LIMITS = ['maxBufferSize', 'maxStorageBufferBindingSize', 'maxTextureDimension2D'] as const;
+const TIER_FEATURES = {
+  f32: [],
+  f16: ['shader-f16'],
+  matrix: ['shader-f16', 'subgroups', 'chromium-experimental-subgroup-matrix'],
+};
+const WANTED_FEATURES = [...TIER_FEATURES.matrix, 'timestamp-query'] as GPUFeatureName[];
+const RAISED_LIMITS = [
+  'maxBufferSize',
+  'maxStorageBufferBindingSize',
+  'maxTextureDimension2D',
+  'maxComputeWorkgroupStorageSize',
+] as const;
+
+// In Node, a device's own `adapterInfo` lists no matrix shapes.
+const adapterInfos = new WeakMap<GPUDevice, AdapterInfo>();
 
 /** A device with the optional features and buffer sizes that Steadylight can use, where the adapter has them. */
 export async function requestDevice(
@@ -24,14 +49,45 @@ export async function requestDevice(
     throw new SteadylightError('no-webgpu', `${cause}. ${remedy}`);
   }
   if (minimal) return adapter.requestDevice();
-  return adapter.requestDevice({
+  const device = await adapter.requestDevice({
     requiredFeatures: WANTED_FEATURES.filter((feature) => adapter.features.has(feature)),
     requiredLimits: Object.fromEntries(RAISED_LIMITS.map((limit) => [limit, adapter.limits[limit]])),
   });
+  adapterInfos.set(device, adapter.info);
+  return device;
+}
+
+/** The largest f16 matrix product that the device has, among those with sides of 8 or 16. */
+export function matrixShape(device: GPUDevice): MatrixShape | undefined {
+  const info: AdapterInfo = adapterInfos.get(device) ?? device.adapterInfo;
+  return [...(info.subgroupMatrixConfigs ?? [])]
+    .filter((config) => config.componentType === 'f16' && config.resultComponentType === 'f16')
+    .map(({ M, N, K }) => ({ M, N, K }))
+    .filter((shape) => Object.values(shape).every((side) => side === 8 || side === 16))
+    .sort((a, b) => b.M * b.N * b.K - a.M * a.N * a.K)[0];
+}
+
+/** What the device lacks for a tier, if anything. */
+function lackFor(device: GPUDevice, tier: Tier): string | undefined {
+  const feature = TIER_FEATURES[tier].find((name) => !device.features.has(name));
+  if (feature) return `the ${feature} feature`;
+  return tier === 'matrix' && !matrixShape(device) ? 'f16 subgroup matrices with sides of 8 or 16' : undefined;
+}
+
+export function supportedTiers(device: GPUDevice): Tier[] {
+  return DEVICE_TIERS.filter((tier) => !lackFor(device, tier));
 }
 
 export function bestTier(device: GPUDevice): Tier {
   return device.features.has('shader-f16') ? 'f16' : 'f32';
+}
+
+export function checkTier(device: GPUDevice, tier: Tier): void {
+  checkChoice('tier', tier, DEVICE_TIERS);
+  const lack = lackFor(device, tier);
+  if (!lack) return;
+  const remedy = `Use ${supportedTiers(device).join(' or ')}.`;
+  throw new SteadylightError('unsupported', `The ${tier} tier needs ${lack}, which this GPU lacks. ${remedy}`);
 }
 
 export function adapterName({ adapterInfo: info }: GPUDevice): string {

@@ -9,6 +9,8 @@ export interface Tensor {
   readonly channels: number;
   /** The same object for the network's whole life. No two outputs overlap. */
   readonly binding: GPUBuffer | GPUBufferBinding;
+  /** Only an input that is too large for one binding has this: its planes from `firstPlane` on, in the same layout. */
+  readonly overflow?: { readonly firstPlane: number; readonly binding: GPUBufferBinding };
   /** Where its pixels lie when the network runs at `size`. */
   layout(size: Size): TensorLayout;
 }
@@ -32,5 +34,5 @@ export function paddedSize({ width, height }: Size): Size {
 
 /** WGSL that declares `Real`, the scalar type of a tier's tensors. It must come first in a shader. */
 export function realPrelude(tier: Tier): string {
-  return tier === 'f16' ? 'enable f16;\nalias Real = f16;' : 'alias Real = f32;';
+  return tier === 'f32' ? 'alias Real = f32;' : 'enable f16;\nalias Real = f16;';
 }

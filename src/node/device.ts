@@ -1,7 +1,11 @@
 import { SteadylightError } from '../error.ts';
 import { type DeviceOptions, requestDevice } from '../gpu/device.ts';
 
-const DAWN_FLAGS = ['enable-dawn-features=vulkan_enable_f16_on_nvidia', 'disable-dawn-features=timestamp_quantization'];
+// Dawn counts subgroup matrices as unsafe because they are experimental. The toggle leaves bounds checks on.
+const DAWN_FLAGS = [
+  'enable-dawn-features=vulkan_enable_f16_on_nvidia,allow_unsafe_apis',
+  'disable-dawn-features=timestamp_quantization',
+];
 
 // Dawn crashes if this object is collected while a device lives.
 let dawn: GPU | undefined;

@@ -4,11 +4,12 @@ import sys
 from pathlib import Path
 
 import torch
+from torch import nn
+
 from steadylight_training.export import export_model
 from steadylight_training.layers import DepthToSpace, Upsample, convolution
 from steadylight_training.networks import PRESETS, build_networks
 from steadylight_training.onnx_graph import to_onnx
-from torch import nn
 
 SIZES = [(96, 64), (32, 32), (64, 32)]
 torch.manual_seed(1)

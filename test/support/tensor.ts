@@ -1,7 +1,7 @@
 import { Float16Array } from '@petamoriken/float16';
 import { readBuffer } from '../../src/gpu/readback.ts';
 
-const ARRAYS = { f16: Float16Array, f32: Float32Array };
+const ARRAYS = { f16: Float16Array, matrix: Float16Array, f32: Float32Array };
 
 /** Where each value of a [channels, height, width] array lies in a tensor, given the size that the network runs at. */
 function placesOf(tensor, size, level) {

@@ -17,6 +17,7 @@ export type Operand = readonly (readonly View[])[];
 export interface Layer {
   readonly convolution: GraphNode & Convolution;
   readonly source: Operand;
+  /** It may be the output itself, which an earlier layer has then written. */
   addend?: View;
   relu: boolean;
   shuffle?: ShuffleMode;
@@ -26,7 +27,8 @@ export interface Layer {
 }
 
 export interface FusedGraph {
-  readonly input: Activation;
+  /** In groups of whole planes, if one binding cannot hold them all. */
+  readonly inputs: readonly Activation[];
   readonly layers: readonly Layer[];
   readonly outputs: Readonly<Record<string, Activation>>;
 }
@@ -49,13 +51,35 @@ export function planesOf({ channels }: Shape): number {
   return Math.ceil(channels / 4);
 }
 
-/** Folds every other operator into a convolution's loads or stores, so that nothing is ever only copied. */
-export function fuseGraph(graph: Graph): FusedGraph {
-  return new Fusion(graph).run();
+/** The input plane at which each part of a layer's concatenation ends. */
+export function partEnds({ source }: Layer): number[] {
+  return source.map((_, part) => source.slice(0, part + 1).reduce((sum, [view]) => sum + planesOf(view.activation), 0));
+}
+
+export function inputPlanes(layer: Layer): number {
+  return partEnds(layer)[layer.source.length - 1];
+}
+
+/** The planes that a layer's threads compute. Depth-to-space has one for each output plane and pixel of a 2x2 block. */
+export function computedPlanes({ output, shuffle }: Layer): number {
+  return planesOf(output) * (shuffle ? 4 : 1);
+}
+
+/**
+ * Folds every other operator into a convolution's loads or stores, so that nothing is ever only copied. An input with
+ * more planes than `bindablePlanes` is kept in two images.
+ */
+export function fuseGraph(graph: Graph, bindablePlanes = Number.POSITIVE_INFINITY): FusedGraph {
+  const { input } = graph;
+  const planes = planesOf(input);
+  const firstChannels = 4 * Math.ceil(planes / 2);
+  const halves = [firstChannels, input.channels - firstChannels].map((channels) => ({ channels, level: 0 }));
+  return new Fusion(graph, planes > Math.max(1, bindablePlanes) ? halves : [input]).run();
 }
 
 class Fusion {
   readonly #graph: Graph;
+  readonly #inputs: readonly Activation[];
   /** In the order that they run. */
   readonly #layers = new Set<Layer>();
   readonly #operands = new Map<GraphNode, Operand>();
@@ -63,7 +87,8 @@ class Fusion {
   readonly #writers = new Map<GraphNode, Layer>();
   readonly #readerCounts = new Map<GraphNode, number>();
 
-  constructor(graph: Graph) {
+  constructor(graph: Graph, inputs: readonly Activation[]) {
+    this.#inputs = inputs;
     this.#graph = graph;
     for (const node of [...graph.nodes.flatMap(({ inputs }) => inputs), ...Object.values(graph.outputs)]) {
       this.#readerCounts.set(node, (this.#readerCounts.get(node) ?? 0) + 1);
@@ -73,14 +98,14 @@ class Fusion {
   run(): FusedGraph {
     const { input, nodes, outputs } = this.#graph;
     for (const node of [input, ...nodes]) this.#operands.set(node, this.#fuse(node));
-    const taken = new Set<Activation>([input]);
+    const taken = new Set(this.#inputs);
     const activations = Object.entries(outputs).map(([name, node]): [string, Activation] => {
       const view = this.#singleView(node);
       if (!view || view.upsampled || taken.has(view.activation)) this.#refuse('output', name);
       taken.add(view.activation);
       return [name, view.activation];
     });
-    return { input, layers: [...this.#layers], outputs: Object.fromEntries(activations) };
+    return { inputs: this.#inputs, layers: [...this.#layers], outputs: Object.fromEntries(activations) };
   }
 
   #fuse(node: GraphNode): Operand {
@@ -89,7 +114,7 @@ class Fusion {
     const [operand] = operands;
     switch (node.op) {
       case 'Input':
-        return plain(node);
+        return this.#inputs.flatMap(plain);
       case 'Conv':
         return this.#write(node, { convolution: node, source: operand, relu: false, output: node });
       case 'Relu': {
@@ -101,6 +126,7 @@ class Fusion {
         const layer = this.#extensible(first);
         if (!layer || layer.shuffle || layer.addend) this.#refuse(node.op, node.name);
         layer.shuffle = node.mode;
+        layer.output = node;
         return this.#write(node, layer);
       }
       case 'MaxPool': {
@@ -127,6 +153,8 @@ class Fusion {
       const addend = this.#singleView(node.inputs[1 - i]);
       if (!layer || !addend || layer.relu || layer.shuffle || layer.addend) continue;
       layer.addend = addend;
+      // An addend that nothing else reads is overwritten in place.
+      if (this.#extensible(node.inputs[1 - i])) layer.output = addend.activation;
       // Nothing has read the layer yet, so it can move behind whatever writes the addend.
       this.#layers.delete(layer);
       return this.#write(node, layer);
@@ -135,10 +163,9 @@ class Fusion {
   }
 
   #write(node: GraphNode, layer: Layer): Operand {
-    layer.output = node;
     this.#layers.add(layer);
     this.#writers.set(node, layer);
-    return plain(node);
+    return plain(layer.output);
   }
 
   /** The layer that writes `node`, if no other reader would see a change to it. */

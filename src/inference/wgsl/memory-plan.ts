@@ -31,7 +31,8 @@ export function planMemory(graphs: readonly FusedGraph[], bytesOf: (activation: 
   const bufferBytes: number[] = [];
   const placements = new Map<Activation, Placement>();
   const lifetimes = findLifetimes(graphs);
-  for (const [activation, life] of [...lifetimes].sort(([a], [b]) => bytesOf(b) - bytesOf(a))) {
+  // Among equals the latest goes first: it has the large outputs for rivals, and so the least choice.
+  for (const [activation, life] of [...lifetimes].reverse().sort(([a], [b]) => bytesOf(b) - bytesOf(a))) {
     const size = Math.ceil(bytesOf(activation) / ALIGNMENT) * ALIGNMENT;
     const barred = [...life.rivals].map((rival) => placements.get(rival)?.buffer);
     const neighbours = [...lifetimes]
@@ -55,8 +56,8 @@ function lowestGap(neighbours: readonly Placement[], buffer: number, size: numbe
 }
 
 function findLifetimes(graphs: readonly FusedGraph[]): Map<Activation, Lifetime> {
-  const steps = graphs.flatMap(({ input, layers, outputs }) => [
-    { reads: [], writes: [input] },
+  const steps = graphs.flatMap(({ inputs, layers, outputs }) => [
+    { reads: [], writes: inputs },
     ...layers.map(({ source, addend, output, pooled }) => ({
       reads: [...source.flat(), ...(addend ? [addend] : [])].map((view) => view.activation),
       writes: pooled ? [output, pooled] : [output],
@@ -65,11 +66,11 @@ function findLifetimes(graphs: readonly FusedGraph[]): Map<Activation, Lifetime>
   ]);
   const lifetimes = new Map<Activation, Lifetime>();
   for (const [step, { reads, writes }] of steps.entries()) {
-    for (const written of writes) lifetimes.set(written, { firstStep: step, lastStep: step, rivals: new Set(reads) });
-    for (const read of reads) {
-      const life = lifetimes.get(read) as Lifetime;
+    for (const activation of [...writes, ...reads]) {
+      const life = lifetimes.get(activation) ?? { firstStep: step, lastStep: step, rivals: new Set() };
+      lifetimes.set(activation, life);
       life.lastStep = step;
-      for (const written of writes) life.rivals.add(written);
+      for (const rival of writes.includes(activation) ? reads : writes) life.rivals.add(rival);
     }
   }
   return lifetimes;

@@ -1,26 +1,36 @@
-import convolution from '../../../shaders/inference/convolution.wgsl';
+import layerShader from '../../../shaders/inference/layer.wgsl';
 import { SteadylightError } from '../../error.ts';
-import type { Tier } from '../../gpu/device.ts';
+import { checkTier, type Tier } from '../../gpu/device.ts';
 import { type Bindable, compileKernel } from '../../gpu/kernel.ts';
 import type { Recorder } from '../../gpu/recorder.ts';
 import { disposeOnFailure, type Resources, type Uniform } from '../../gpu/resources.ts';
 import { formatSize, type Size, sameSize } from '../../image/image.ts';
 import { type Graph, MAX_HALF, type Shape } from '../../model/graph.ts';
-import { checkChoice } from '../../options.ts';
 import { type Network, paddedSize, type Tensor } from '../network.ts';
-import { convolutionShader } from './convolution-shader.ts';
-import { type Activation, type FusedGraph, fuseGraph, type Layer, planesOf } from './layers.ts';
+import { chooseKernel, type KernelRule } from './choose-kernel.ts';
+import { layerLabel } from './describe-layers.ts';
+import { sourceName } from './layer-kernel.ts';
+import {
+  type Activation,
+  computedPlanes,
+  type FusedGraph,
+  fuseGraph,
+  inputPlanes,
+  type Layer,
+  partEnds,
+  planesOf,
+} from './layers.ts';
 import { planMemory } from './memory-plan.ts';
-import { sourceName } from './tile-loads.ts';
-import { defaultTiling, type TilingRule } from './tiling.ts';
-import { BYTES_PER_REAL, computedPlanes, packWeights } from './weights.ts';
+import { bytesPerElement, encodeReals, packBiases } from './weights.ts';
 
 export interface WgslNetworkOptions {
   readonly tier: Tier;
   /** The largest size that the networks will run at, from `paddedSize`. */
   readonly capacity: Size;
-  /** Replaces the built-in choice of tile shapes, to time or test others. */
-  readonly tiling?: TilingRule;
+  /** Makes each layer a stage of its own, named as by `describeLayers`, so that it can be timed. */
+  readonly layerStages?: boolean;
+  /** Replaces the built-in choice of kernels and tile shapes, to time or test others. */
+  readonly kernelFor?: KernelRule;
 }
 
 interface Engine extends Required<WgslNetworkOptions> {
@@ -35,18 +45,18 @@ interface Engine extends Required<WgslNetworkOptions> {
 export async function createWgslNetworks(
   parent: Resources,
   graphs: readonly Graph[],
-  { tier, capacity, tiling = defaultTiling }: WgslNetworkOptions,
+  { tier, capacity, layerStages = false, kernelFor = chooseKernel }: WgslNetworkOptions,
 ): Promise<Network[]> {
-  checkChoice('tier', tier, ['f16', 'f32']);
-  if (tier === 'f16' && !parent.device.features.has('shader-f16')) {
-    throw new SteadylightError('unsupported', 'The f16 tier needs a device with "shader-f16". Use the f32 tier.');
-  }
+  checkTier(parent.device, tier);
   checkSize(capacity, paddedSize(capacity));
-  const fused = graphs.map(fuseGraph);
+  const planeBytes = capacity.width * capacity.height * bytesPerElement(tier);
+  const bindablePlanes = Math.floor(parent.device.limits.maxStorageBufferBindingSize / planeBytes);
+  const fused = graphs.map((graph) => fuseGraph(graph, bindablePlanes));
   const resources = parent.child();
   return disposeOnFailure(resources, async () => {
     const bindingOf = allocateActivations(resources, fused, capacity, tier);
-    return Promise.all(fused.map((graph) => createNetwork({ resources, tier, capacity, tiling, bindingOf }, graph)));
+    const engine = { resources, tier, capacity, layerStages, kernelFor, bindingOf };
+    return Promise.all(fused.map((graph) => createNetwork(engine, graph)));
   });
 }
 
@@ -69,15 +79,15 @@ function allocateActivations(
 ): Engine['bindingOf'] {
   const { bufferBytes, placements } = planMemory(graphs, (activation) => {
     const { width, height } = sizeAt(activation, capacity);
-    return width * height * planesOf(activation) * 4 * BYTES_PER_REAL[tier];
+    return width * height * planesOf(activation) * bytesPerElement(tier);
   });
   const buffers = bufferBytes.map((bytes) => resources.buffer(`${tier} tensor at ${formatSize(capacity)}`, bytes));
   const bindings = new Map([...placements].map(([key, place]) => [key, { ...place, buffer: buffers[place.buffer] }]));
   return (activation) => bindings.get(activation) as GPUBufferBinding;
 }
 
-async function createNetwork(engine: Engine, { input, layers, outputs }: FusedGraph): Promise<Network> {
-  const run = engine.resources.uniform('network size', convolution.structs.Run);
+async function createNetwork(engine: Engine, { inputs, layers, outputs }: FusedGraph): Promise<Network> {
+  const run = engine.resources.uniform('network size', layerShader.structs.Run);
   const dispatches = await Promise.all(layers.map((layer) => createDispatch(engine, layer, run)));
   const tensorOf = (activation: Activation): Tensor => ({
     channels: activation.channels,
@@ -87,13 +97,18 @@ async function createNetwork(engine: Engine, { input, layers, outputs }: FusedGr
       return { origin: 0, rowStride: width, planeStride: width * height };
     },
   });
+  const [first, rest] = inputs;
+  const overflow = rest && { firstPlane: planesOf(first), binding: engine.bindingOf(rest) };
   return {
-    input: tensorOf(input),
+    input: { ...tensorOf(first), channels: first.channels + (rest?.channels ?? 0), overflow },
     outputs: Object.fromEntries(Object.entries(outputs).map(([name, activation]) => [name, tensorOf(activation)])),
     record(recorder, size) {
       checkSize(size, engine.capacity);
       run.write({ size: [size.width, size.height] });
-      for (const dispatch of dispatches) dispatch(recorder, size);
+      for (const [i, dispatch] of dispatches.entries()) {
+        if (engine.layerStages) recorder.stage(layerLabel(layers[i], i));
+        dispatch(recorder, size);
+      }
     },
   };
 }
@@ -104,13 +119,13 @@ async function createDispatch(
   run: Uniform,
 ): Promise<(recorder: Recorder, size: Size) => void> {
   const { resources, tier, bindingOf } = engine;
-  const tiling = engine.tiling(layer, sizeAt(layer.convolution, engine.capacity));
-  const { weights, biases } = packWeights(layer, tiling.planes, tier);
+  const size = sizeAt(layer.convolution, engine.capacity);
+  const { shader, weights, groupSize, groupPlanes } = engine.kernelFor(layer, size, tier, resources.device);
   const bindings: Record<string, Bindable> = {
     run,
     layer: createLayerUniform(resources, layer),
-    weights: resources.upload('weight tensor', weights),
-    biases: resources.upload('bias tensor', biases),
+    weights: resources.upload('weight tensor', encodeReals(weights, tier)),
+    biases: resources.upload('bias tensor', encodeReals(packBiases(layer, groupPlanes), tier)),
     output: bindingOf(layer.output),
   };
   if (layer.addend) bindings.addend = bindingOf(layer.addend.activation);
@@ -118,24 +133,22 @@ async function createDispatch(
   for (const [part, sum] of layer.source.entries()) {
     for (const [term, view] of sum.entries()) bindings[sourceName(part, term)] = bindingOf(view.activation);
   }
-  const kernel = await compileKernel(resources.device, convolutionShader(layer, tiling, tier));
-  const planeGroups = Math.ceil(computedPlanes(layer) / tiling.planes);
+  const kernel = await compileKernel(resources.device, shader);
+  const planeGroups = Math.ceil(computedPlanes(layer) / groupPlanes);
   return (recorder, size) => {
     const { width, height } = sizeAt(layer.convolution, size);
-    const across = Math.ceil(width / (tiling.columns * tiling.threads.width));
-    const down = Math.ceil(height / (tiling.rows * tiling.threads.height));
+    const across = Math.ceil(width / groupSize.width);
+    const down = Math.ceil(height / groupSize.height);
     // Groups of planes vary fastest, so that workgroups that read the same pixels run together and hit the cache.
     recorder.dispatch(kernel, bindings, planeGroups, across, down);
   };
 }
 
 function createLayerUniform(resources: Resources, layer: Layer): Uniform {
-  let inputPlanes = 0;
-  const partEnds = layer.source.map(([{ activation }]) => (inputPlanes += planesOf(activation)));
-  const uniform = resources.uniform('layer', convolution.structs.Layer);
+  const uniform = resources.uniform('layer', layerShader.structs.Layer);
   uniform.write({
-    partEnds,
-    inputPlanes,
+    partEnds: partEnds(layer),
+    inputPlanes: inputPlanes(layer),
     computedPlanes: computedPlanes(layer),
     level: layer.convolution.level,
     lowest: layer.relu ? 0 : -MAX_HALF,

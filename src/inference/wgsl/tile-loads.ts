@@ -1,4 +1,5 @@
-import type { Layer, View } from './layers.ts';
+import { loadPart } from './layer-kernel.ts';
+import type { Layer } from './layers.ts';
 import type { Tiling } from './tiling.ts';
 import { grid, inputName, range } from './unroll.ts';
 
@@ -25,11 +26,6 @@ export function inputWindow({ convolution: { kernelSize } }: Layer, { columns, r
   return { stride, padding: kernelSize === 3 ? 1 : 0, x: axis(columns), y: axis(rows) };
 }
 
-/** The binding of one term of one part of a layer's source. */
-export function sourceName(part: number, term: number): string {
-  return `source${part}_${term}`;
-}
-
 /** Statements that give the window's coordinates: `x0`, `y0` and so on are clamped to the image. */
 export function locateWindow(window: InputWindow): string[] {
   const coordinates = (['x', 'y'] as const).flatMap((axis) =>
@@ -41,33 +37,20 @@ export function locateWindow(window: InputWindow): string[] {
   return [`let inputSize = size * ${window.stride};`, ...coordinates];
 }
 
-/** Statements that load the window of input plane `plane`. Concatenation, upsampling and sums happen here. */
-export function loadWindow({ source }: Layer, window: InputWindow): string[] {
-  const pixels = grid(window.x.length, window.y.length);
-  const branches = source.map((sum, part) => {
-    const loads = pixels.map(([x, y]) => {
-      const terms = sum.map((view, term) => `${sourceName(part, term)}[${sourceIndex(view, window, x, y)}]`);
-      return `${inputName(x, y)} = ${terms.join(' + ')};`;
-    });
-    const condition = part < source.length - 1 ? `if (plane < layer.partEnds[${part}])` : '';
-    const partPlane = part > 0 ? `plane - layer.partEnds[${part - 1}]` : 'plane';
-    return [`${condition} {`, `let partPlane = ${partPlane};`, ...loads, '}'].join('\n');
-  });
-  const zeroPadding = pixels.map(
-    ([x, y]) =>
-      `${inputName(x, y)} = select(Channels(), ${inputName(x, y)}, x${x} == raw_x${x} && y${y} == raw_y${y});`,
-  );
-  return [
-    ...pixels.map(([x, y]) => `var ${inputName(x, y)}: Channels;`),
-    branches.join(' else '),
-    ...(window.padding > 0 ? ['if (isAtEdge) {', ...zeroPadding, '}'] : []),
-  ];
-}
-
-function sourceIndex({ upsampled }: View, window: InputWindow, x: number, y: number): string {
-  if (!upsampled) return `denseIndex(inputSize, partPlane, vec2u(x${x}, y${y}))`;
+/** Statements that load the window of `partPlane`. Upsampling, sums and zero padding happen here. */
+export function loadWindow(layer: Layer, part: number, window: InputWindow): string[] {
   // Two pixels that repeat one coarse pixel get the same expression, so that the compiler loads it once.
   const firstOfPair = (i: number, { isAligned }: WindowAxis): number =>
     isAligned ? Math.max(0, i - ((i + window.padding) % 2)) : i;
-  return `denseIndex(inputSize / 2, partPlane, vec2u(x${firstOfPair(x, window.x)}, y${firstOfPair(y, window.y)}) / 2)`;
+  const pixels = grid(window.x.length, window.y.length);
+  const loads = pixels.map(([x, y]) => {
+    const pixelOf = (upsampled: boolean): string =>
+      upsampled ? `vec2u(x${firstOfPair(x, window.x)}, y${firstOfPair(y, window.y)})` : `vec2u(x${x}, y${y})`;
+    return `var ${inputName(x, y)} = ${loadPart(layer, part, pixelOf)};`;
+  });
+  const zeroPadding = pixels.map(([x, y]) => {
+    const input = inputName(x, y);
+    return `${input} = select(Channels(), ${input}, x${x} == raw_x${x} && y${y} == raw_y${y});`;
+  });
+  return window.padding > 0 ? [...loads, 'if (isAtEdge) {', ...zeroPadding, '}'] : loads;
 }

@@ -1,9 +1,9 @@
 import type { Layer } from './layers.ts';
-import type { Tiling } from './tiling.ts';
+import type { Tile } from './tiling.ts';
 import { grid, range, sumName } from './unroll.ts';
 
 /** Statements that finish a tile's sums and store them. The addend, ReLU, depth-to-space and pooling happen here. */
-export function storeTile(layer: Layer, { columns, rows, planes }: Tiling): string[] {
+export function storeTile(layer: Layer, { columns, rows, planes }: Tile): string[] {
   return range(planes).flatMap((plane) => [
     `if (firstPlane + ${plane} < layer.computedPlanes) {`,
     `let plane = firstPlane + ${plane};`,
@@ -13,14 +13,15 @@ export function storeTile(layer: Layer, { columns, rows, planes }: Tiling): stri
   ]);
 }
 
-function storePixel({ addend, shuffle }: Layer, plane: number, x: number, y: number): string {
+function storePixel({ addend, output, shuffle }: Layer, plane: number, x: number, y: number): string {
   const sum = sumName(plane, x, y);
   const sameIndex = 'denseIndex(size, plane, pixel)';
   const addendIndex = addend?.upsampled ? 'denseIndex(size / 2, plane, pixel / 2)' : sameIndex;
+  const added = addend ? ` + ${addend.activation === output ? 'output' : 'addend'}[${addendIndex}]` : '';
   return `{
     let pixel = corner + vec2u(${x}, ${y});
     if (all(pixel < size)) {
-      ${sum} = activated(${addend ? `${sum} + addend[${addendIndex}]` : sum});
+      ${sum} = activated(${sum}${added});
       output[${shuffle ? 'shuffledIndex(size, plane, pixel)' : sameIndex}] = ${sum};
     }
   }`;

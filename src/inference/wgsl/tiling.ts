@@ -1,32 +1,33 @@
+// How a layer's work is shared out. It changes the speed and never the order of a sum.
+import type { MatrixShape } from '../../gpu/device.ts';
 import type { Size } from '../../image/image.ts';
-import type { Layer } from './layers.ts';
-import { computedPlanes } from './weights.ts';
 
-/** How a layer's work is shared out. It changes the speed and never the order of a sum. */
-export interface Tiling {
-  /** The pixels of one thread. Both are even for a layer that pools. */
+/** What one thread computes. */
+export interface Tile {
+  /** Both are even for a layer that pools, and for a 3x3 kernel over an upsampled image. */
   readonly columns: number;
   readonly rows: number;
-  /** The planes of four output channels that one thread computes. */
+  /** Planes of four output channels. */
   readonly planes: number;
+}
+
+export interface Tiling extends Tile {
   /** The threads of one workgroup. */
   readonly threads: Size;
 }
 
-/** `size` is the layer's own, at capacity. */
-export type TilingRule = (layer: Layer, size: Size) => Tiling;
-
-/** With fewer pixels times planes than this, a large GPU gains more from extra threads than from reusing loads. */
-const SMALL_LAYER = 200_000;
-
-/** Chosen by timing every layer of the presets on an H100. Larger tiles gained 5% at most, and lost on coarse levels. */
-export const defaultTiling: TilingRule = (layer, { width, height }) => {
-  const total = computedPlanes(layer);
-  if (layer.convolution.kernelSize === 3 || layer.pooled) {
-    const planes = width * height * total < SMALL_LAYER ? 1 : Math.min(2, total);
-    return { columns: 2, rows: 2, planes, threads: { width: 16, height: 8 } };
-  }
-  // Memory bounds these layers, so neighbouring threads take neighbouring pixels. The heads have 7 or 14 planes.
-  const planes = total % 7 === 0 ? 7 : Math.min(4, total);
-  return { columns: 1, rows: 2, planes, threads: { width: 32, height: 4 } };
-};
+/** A workgroup computes a strip `shape.M` pixels wide, in which each subgroup takes some rows. */
+export interface MatrixTiling {
+  readonly shape: MatrixShape;
+  /** The largest that the device may use. */
+  readonly subgroupSize: number;
+  /** An even number. */
+  readonly subgroups: number;
+  readonly rows: number;
+  /** The matrices of `shape.N` output channels that each row has. */
+  readonly matrices: number;
+  readonly direct?: boolean;
+  readonly prefetch?: boolean;
+  readonly padded?: boolean;
+  readonly byPixel?: boolean;
+}

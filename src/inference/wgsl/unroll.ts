@@ -1,4 +1,5 @@
 // Kernels are unrolled into named values, because a compiler may move an indexed array out of registers.
+import type { Tile } from './tiling.ts';
 
 export function range(length: number): number[] {
   return Array.from({ length }, (_, i) => i);
@@ -17,4 +18,9 @@ export function inputName(x: number, y: number): string {
 /** The variable that accumulates one plane at one pixel of a thread's tile. */
 export function sumName(plane: number, x: number, y: number): string {
   return `sum${plane}_${x}_${y}`;
+}
+
+/** Every `[plane, x, y]` of a tile. */
+export function tileSums({ columns, rows, planes }: Tile): number[][] {
+  return range(planes).flatMap((plane) => grid(columns, rows).map(([x, y]) => [plane, x, y]));
 }

@@ -1,5 +1,4 @@
-// What all convolution kernels share. src/inference/wgsl/convolution-shader.ts generates the rest for each form of
-// layer: the constants, the bindings of its sources, and an entry point that is unrolled over one thread's tile.
+// What all convolution kernels share. The rest is generated for each form of layer in src/inference/wgsl.
 #include "tensor.wgsl"
 
 alias Channels = vec4<Real>;
@@ -22,21 +21,8 @@ struct Layer {
 
 @group(0) @binding(0) var<uniform> run: Run;
 @group(0) @binding(1) var<uniform> layer: Layer;
-// Blocks of BLOCK_LENGTH: one for each group of computed planes and each input plane.
-@group(0) @binding(2) var<storage> weights: array<Channels>;
-@group(0) @binding(3) var<storage> biases: array<Channels>;
-@group(0) @binding(4) var<storage, read_write> output: array<Channels>;
-
-// Nested, so that a block costs one bounds check and its weights are at constant offsets.
-var<workgroup> staged: array<array<Channels, BLOCK_LENGTH>, STAGED_PLANES>;
-
-fn stageWeights(firstBlock: u32, blockCount: u32, thread: u32) {
-  workgroupBarrier();
-  for (var i = thread; i < blockCount * BLOCK_LENGTH; i += THREADS.x * THREADS.y) {
-    staged[i / BLOCK_LENGTH][i % BLOCK_LENGTH] = weights[firstBlock * BLOCK_LENGTH + i];
-  }
-  workgroupBarrier();
-}
+@group(0) @binding(2) var<storage> biases: array<Channels>;
+@group(0) @binding(3) var<storage, read_write> output: array<Channels>;
 
 fn denseIndex(size: vec2u, plane: u32, pixel: vec2u) -> u32 {
   return tensorIndex(TensorLayout(0, size.x, size.x * size.y), plane, pixel);

@@ -1,0 +1,41 @@
+// These choices come from timing every layer of the presets on an H100.
+import { type MatrixShape, matrixShape, type Tier } from '../../gpu/device.ts';
+import type { Size } from '../../image/image.ts';
+import type { LayerKernel } from './layer-kernel.ts';
+import { computedPlanes, type Layer } from './layers.ts';
+import { matrixKernel } from './matrix-kernel.ts';
+import { registerKernel } from './register-kernel.ts';
+import type { MatrixTiling, Tiling } from './tiling.ts';
+
+/** `size` is the layer's own, at capacity. */
+export type KernelRule = (layer: Layer, size: Size, tier: Tier, device: GPUDevice) => LayerKernel;
+
+/** With fewer pixels times planes than this, a large GPU gains more from extra threads than from reusing loads. */
+const SMALL_LAYER = 200_000;
+
+export const chooseKernel: KernelRule = (layer, size, tier, device) => {
+  const isSmall = size.width * size.height * computedPlanes(layer) < SMALL_LAYER;
+  // Memory bounds the other layers, so matrices would not speed them up.
+  return tier === 'matrix' && layer.convolution.kernelSize === 3
+    ? matrixKernel(layer, matrixTiling(layer, isSmall, device))
+    : registerKernel(layer, registerTiling(layer, isSmall), tier);
+};
+
+/** All of these fit WebGPU's default limits. Larger tiles gained little, and lost on coarse levels. */
+function registerTiling(layer: Layer, isSmall: boolean): Tiling {
+  const total = computedPlanes(layer);
+  if (layer.convolution.kernelSize === 3 || layer.pooled) {
+    return { columns: 2, rows: 2, planes: isSmall ? 1 : Math.min(2, total), threads: { width: 16, height: 8 } };
+  }
+  // Memory bounds these layers, so neighbouring threads take neighbouring pixels. The heads have 7 or 14 planes.
+  const planes = total % 7 === 0 ? 7 : Math.min(4, total);
+  return { columns: 1, rows: 2, planes, threads: { width: 32, height: 4 } };
+}
+
+function matrixTiling(layer: Layer, isSmall: boolean, device: GPUDevice): MatrixTiling {
+  const shape = matrixShape(device) as MatrixShape;
+  const total = Math.ceil((4 * computedPlanes(layer)) / shape.N);
+  const matrices = isSmall ? 1 : ([3, 2].find((count) => total % count === 0) ?? 1);
+  const subgroupSize = device.adapterInfo.subgroupMaxSize as number;
+  return { shape, subgroupSize, subgroups: 4, rows: isSmall ? 2 : 4, matrices };
+}
