@@ -65,7 +65,7 @@ export class RandomMaterials {
   wall(): number {
     const dice = this.#dice;
     const values = {
-      baseColor: scaled(randomTint(dice, 0.7), dice.between(0.5, 0.88)),
+      baseColor: scaled(randomTint(dice, dice.pick([0.15, 0.3, 0.7])), dice.between(0.5, 0.88)),
       roughness: dice.between(0.4, 1),
     };
     return this.#builder.material(this.#textured(values, 0.4));

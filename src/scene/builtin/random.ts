@@ -159,7 +159,7 @@ function addLamp(workshop: Workshop, keepClear: readonly Occupied[], maySwitch: 
   const obstacles = [...occupied, ...keepClear];
   const places = steps(15, () => pointWithin(workshop, 0.8, 0.55 * size[1], size[1] - 0.35));
   const place = places.reduce((best, other) => (gapTo(obstacles, other) > gapTo(obstacles, best) ? other : best));
-  const [color, intensity] = [randomTint(dice, 0.55), dice.logBetween(3, 25)];
+  const [color, intensity] = [randomTint(dice, 0.4), dice.logBetween(3, 25)];
   const aim = facing(place, pointWithin(workshop, 1, 0, 0));
   const [width, length, radius] = [dice.logBetween(0.1, 1.2), dice.logBetween(0.2, 1.2), dice.logBetween(0.04, 0.25)];
   const glow = (area: number): number => builder.emitter(scaled(color, intensity / area));

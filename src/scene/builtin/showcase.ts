@@ -145,6 +145,6 @@ export function showcase(): Scene {
   builder.camera('Still life', [0.55, 1.35, 3.75], [0, 0.78, 0], 40);
   builder.camera('Close', [-1.35, 0.85, 2.0], [-0.55, 0.6, 0.6], 36);
   builder.camera('Courtyard', [-3.1, 2.6, -2.6], [0, 0.6, 0], 55);
-  builder.sun(directionAt(-62, 40), 4.2, [1, 0.88, 0.72]);
+  builder.sun(directionAt(-58, 49), 4.2, [1, 0.88, 0.72]);
   return builder.build('showcase', skyEnvironment(CLEAR_SKY));
 }

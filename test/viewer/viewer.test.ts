@@ -1,0 +1,235 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { RAMP_STOPS } from '../../src/display/ramp.ts';
+import { GltfBuilder } from '../support/gltf.ts';
+import { convergedPixels, drop, failureText, startViewerSite, watchFrames } from './viewer-page.ts';
+
+const [WIDTH, HEIGHT] = [48, 32];
+const TINY = { size: `${WIDTH}x${HEIGHT}`, scale: 1, bounces: 2, restSpp: 12 };
+
+let site = null;
+beforeAll(async () => {
+  site = await startViewerSite();
+});
+afterAll(() => site?.close());
+
+const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+const difference = (a, b) => mean([...a].map((value, i) => Math.abs(value - b[i])));
+const pixelAt = (pixels, x, y) => [...pixels.subarray(3 * (y * WIDTH + x), 3 * (y * WIDTH + x) + 3)];
+const centreOf = (pixels) => pixelAt(pixels, WIDTH / 2, HEIGHT / 2);
+const frameCount = (page) => page.evaluate(() => shownFrames.length);
+
+/** Glowing squares side by side, each with a camera of its name in front of it. */
+function glowingSquares(colors, name = 'squares') {
+  const file = new GltfBuilder();
+  for (const [i, color] of colors.entries()) {
+    const material = file.material().setBaseColorFactor([0, 0, 0, 1]).setEmissiveFactor(color);
+    file
+      .addMesh({ material })
+      .setTranslation([20 * i, 0, 0])
+      .setRotation([0, 0, Math.sin(0.1), Math.cos(0.1)]);
+    file.addCamera(`${name} ${i}`).setTranslation([20 * i, 0, 4]);
+  }
+  return file;
+}
+
+describe('on the showcase', () => {
+  let page = null;
+  let first = null;
+  beforeAll(async () => {
+    page = await site.open(TINY, watchFrames);
+    first = await convergedPixels(page);
+    await page.click('#settings-toggle');
+  });
+  afterAll(() => page?.close());
+
+  async function expectSceneNamed(name) {
+    await page.waitForFunction((text) => document.querySelector('#scene').selectedOptions[0].text.includes(text), name);
+  }
+
+  test('the first image is well exposed and colourful, and then the viewer idles', async () => {
+    expect(mean(first)).toBeGreaterThan(60);
+    expect(mean(first)).toBeLessThan(170);
+    expect(new Set(first).size).toBeGreaterThan(100);
+    const [red, , blue] = pixelAt(first, WIDTH / 2, 1);
+    expect(red, 'the wall is terracotta').toBeGreaterThan(blue + 20);
+    expect(await page.innerText('#statistics')).toContain('48x32 · scale 1 · 4 spp · converged');
+    await page.evaluate(async () => {
+      for (let i = 0; i < 5; i++) await new Promise(requestAnimationFrame);
+    });
+    expect(await frameCount(page)).toBe(3);
+  });
+
+  test('the mouse, the keyboard and touch move the camera, and Recentre brings it back', async () => {
+    const touch = await page.context().newCDPSession(page);
+    const fingers = (type, ...xs) =>
+      touch.send('Input.dispatchTouchEvent', { type, touchPoints: xs.map((x, id) => ({ x, y: 300, id })) });
+    const moves = {
+      async orbit() {
+        await page.mouse.move(400, 300);
+        await page.mouse.down();
+        await page.mouse.move(405, 300);
+        await page.mouse.up();
+      },
+      async pan() {
+        for (let i = 0; i < 4; i++) await page.press('#canvas', 'Shift+ArrowLeft');
+      },
+      async pinch() {
+        await fingers('touchStart', 392, 408);
+        await fingers('touchMove', 380, 420);
+        await fingers('touchEnd');
+      },
+    };
+    let before = first;
+    for (const [name, move] of Object.entries(moves)) {
+      await move();
+      const after = await convergedPixels(page);
+      expect(difference(after, before), name).toBeGreaterThan(10);
+      before = after;
+    }
+    await page.click('#reset');
+    expect(difference(await convergedPixels(page), first)).toBe(0);
+    expect(await page.evaluate(() => mostInFlight)).toBeLessThanOrEqual(2);
+  });
+
+  test('the raw samples and the sample map are shown on request, with a legend', async () => {
+    await page.click('button[value=raw]');
+    const raw = await convergedPixels(page);
+    expect(difference(raw, first)).toBeGreaterThan(3);
+    expect(Math.abs(mean(raw) - mean(first))).toBeLessThan(25);
+    await page.selectOption('[name=sampling]', 'uniform');
+    await page.click('button[value=sample-map]');
+    expect(new Set(await convergedPixels(page))).toEqual(new Set(RAMP_STOPS[4]));
+    expect(await page.innerText('#legend')).toContain('Paths traced');
+    await page.click('button[value=image]');
+  });
+
+  test('another model takes over with no reload and no black frame', async () => {
+    await page.click('#reset');
+    const fast = await convergedPixels(page);
+    const start = await frameCount(page);
+    await page.selectOption('[name=model]', 'small');
+    const small = await convergedPixels(page);
+    expect(difference(small, fast)).toBeGreaterThan(0);
+    expect(Math.abs(mean(small) - mean(fast))).toBeLessThan(15);
+    const frames = await page.evaluate((from) => shownFrames.slice(from).map((bytes) => [...bytes]), start);
+    expect(frames.length).toBeGreaterThan(0);
+    for (const bytes of frames) expect(mean(bytes.filter((_, i) => i % 4 < 3))).toBeGreaterThan(60);
+    await page.waitForURL(/model=small/);
+  });
+
+  test('a wrong file is named, as text, and the scene goes on', async () => {
+    await page.selectOption('[name=method]', 'accumulate');
+    await page.click('#reset');
+    const before = await convergedPixels(page);
+    for (const name of ['<b>broken.glb', '<b>broken.hdr']) {
+      await drop(page, { [name]: 'neither a scene nor an image' });
+      await page.locator('#notice-text', { hasText: name }).waitFor();
+    }
+    await page.click('#reset');
+    expect(difference(await convergedPixels(page), before)).toBe(0);
+  });
+
+  test('a dropped .glb, a picked .gltf with its side file and a panorama are shown', async () => {
+    await drop(page, { 'green.glb': await glowingSquares([[0, 1, 0]]).glb() });
+    await expectSceneNamed('green');
+    const [red, green] = centreOf(await convergedPixels(page));
+    expect(green).toBeGreaterThan(red + 100);
+
+    const { json, resources } = await glowingSquares([[1, 0, 0]]).gltf();
+    const files = Object.entries({ 'red.gltf': JSON.stringify(json), ...resources });
+    await page.setInputFiles(
+      '#picker',
+      files.map(([name, content]) => ({ name, mimeType: '', buffer: Buffer.from(content) })),
+    );
+    await expectSceneNamed('red');
+    const picked = centreOf(await convergedPixels(page));
+    expect(picked[0]).toBeGreaterThan(picked[1] + 100);
+
+    const blueTexels = Buffer.from(Float32Array.of(0, 0, 1, 0, 0, 1).buffer);
+    await drop(page, { 'blue.pfm': Buffer.concat([Buffer.from('PF\n2 1\n-1\n'), blueTexels]) });
+    await page.waitForFunction(() => document.querySelector('[name=env]').value === 'file');
+    const sky = pixelAt(await convergedPixels(page), 1, 1);
+    expect(sky[2]).toBeGreaterThan(sky[1] + 100);
+  });
+
+  test('rendering resumes after a lost device', async () => {
+    const before = await convergedPixels(page);
+    const lost = await page.evaluateHandle(() => device);
+    await lost.evaluate((old) => old.destroy());
+    await page.waitForFunction((old) => device !== old, lost);
+    expect(difference(await convergedPixels(page), before)).toBeLessThan(5);
+  });
+});
+
+function requestNoBufferUsage() {
+  const { createBuffer } = GPUDevice.prototype;
+  GPUDevice.prototype.createBuffer = function (descriptor) {
+    return createBuffer.call(this, { ...descriptor, usage: 0 });
+  };
+}
+
+test.each([
+  ['no WebGPU', {}, /WebGPU is not available/, () => delete Navigator.prototype.gpu],
+  ['a GPU error', {}, /The GPU reported an error/, requestNoBufferUsage],
+  ['a broken model', { model: 'broken' }, /model\.json of model "broken" is not JSON/],
+  ['a missing scene', { scene: 'absent.glb' }, /absent\.glb.*404/],
+  ['an unknown scene', { scene: 'attic' }, /no scene "attic".*showcase/],
+  ['a bad option', { spp: '<i>many' }, /spp is <i>many/],
+])('%s gives one message on the page', async (_, options, message, ...scripts) => {
+  mkdirSync(join(site.folder, 'broken'), { recursive: true });
+  writeFileSync(join(site.folder, 'broken', 'model.json'), '{');
+  const page = await site.open({ ...TINY, ...options }, ...scripts);
+  expect(await failureText(page)).toMatch(message);
+  await page.close();
+});
+
+test('without timestamps the page says so and fixes the scale', async () => {
+  const hideTimestamps = () => {
+    const { has } = GPUSupportedFeatures.prototype;
+    GPUSupportedFeatures.prototype.has = function (name) {
+      return name !== 'timestamp-query' && has.call(this, name);
+    };
+  };
+  writeFileSync(join(site.folder, 'plain.glb'), await glowingSquares([[1, 1, 1]]).glb());
+  const page = await site.open({ ...TINY, scene: 'plain.glb', method: 'taa', scale: 'auto' }, hideTimestamps);
+  await convergedPixels(page);
+  expect(await page.innerText('#notice')).toContain('no timestamp queries');
+  expect(await page.innerText('#statistics')).toContain('no GPU timer · 48x32 · scale 0.75');
+  expect(await page.locator('[name=scale] option').allTextContents()).toEqual(['1', '0.75', '0.5']);
+  await page.close();
+});
+
+test('at 640x360 and scale 0.75, a still image converges and a cut does not flash back', async () => {
+  const frames = 10;
+  writeFileSync(
+    join(site.folder, 'two.glb'),
+    await glowingSquares([
+      [1, 0, 0],
+      [0, 1, 0],
+    ]).glb(),
+  );
+  const cheap = { scene: 'two.glb', method: 'taa', spp: 1, bounces: 1, env: 'none', ground: false, exposure: 0 };
+  const page = await site.open({ ...cheap, size: '640x360', scale: 0.75, restSpp: frames }, watchFrames);
+  await convergedPixels(page);
+  const changes = await page.evaluate(() =>
+    shownFrames.slice(1).map((bytes, k) => bytes.reduce((sum, byte, i) => sum + (byte - shownFrames[k][i]) ** 2, 0)),
+  );
+  expect(changes).toHaveLength(frames - 1);
+  expect(changes.at(-1)).toBeLessThan(changes[0] / 8);
+
+  await page.click('#settings-toggle');
+  await page.selectOption('[name=camera]', '1');
+  await convergedPixels(page);
+  const shades = await page.evaluate(() =>
+    shownFrames.map((bytes) => {
+      const [red, green] = [0, 1].map((c) => bytes.filter((byte, i) => i % 4 === c && byte > bytes[i ^ 1] + 1).length);
+      return { red, green };
+    }),
+  );
+  expect(shades).toHaveLength(2 * frames);
+  for (const { red } of shades.slice(0, frames)) expect(red).toBeGreaterThan(40_000);
+  for (const { red, green } of shades.slice(frames)) expect([red, green > 40_000]).toEqual([0, true]);
+  await page.close();
+});
