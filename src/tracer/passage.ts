@@ -6,8 +6,12 @@ const SMALLEST_ALPHA = 1e-3;
 
 /** Whether some rays pass through the material unscattered, by the rules of passage.wgsl. */
 export function isPassable(scene: Scene, material: Material): boolean {
-  const isSingleSided = !material.doubleSided && (material.transmission === 0 || material.unlit);
-  return isSingleSided || hasCoverage(material) || isLitPane(scene, material);
+  return hasCoverage(material) || isLitPane(scene, material);
+}
+
+/** Whether the camera sees through the material's back. To all other rays it is solid. */
+export function hasCulledBack({ doubleSided, transmission, unlit }: Material): boolean {
+  return !doubleSided && (transmission === 0 || unlit);
 }
 
 /** The overrides that compile those rules in. */

@@ -11,6 +11,7 @@ import { type Bindings, compileKernels, type Kernel } from '../gpu/kernel.ts';
 import { readBuffer } from '../gpu/readback.ts';
 import type { Uniform } from '../gpu/resources.ts';
 import { checkInteger } from '../options.ts';
+import { TUNING } from './tuning.ts';
 
 const SHADERS = { countTiles, scanTiles, beginBatch, listSamples, averageSamples };
 type Kernels = Record<keyof typeof SHADERS, Kernel>;
@@ -18,8 +19,6 @@ type Kernels = Record<keyof typeof SHADERS, Kernel>;
 /** Four times the largest mean, which is where the budget caps a pixel. */
 const MAX_COUNT = 16_384;
 const SAMPLES_PER_BLOCK = 2048;
-/** Enough paths to fill a large GPU many times over, and few enough for a small one to finish well within a second. */
-const MAX_BATCH_SIZE = 2 ** 21;
 const SLOT_BYTES = 16;
 
 /** Lays a count image out as a list with a slot for each sample, and averages the slots once they are traced. */
@@ -41,7 +40,7 @@ export class SampleList {
     const tiles = tileCount(capacity);
     this.#device = resources.device;
     this.#kernels = kernels;
-    this.#batchSize = Math.min(MAX_BATCH_SIZE, tiles * 2 * MAX_COUNT);
+    this.#batchSize = Math.min(TUNING.wavefront ? TUNING.batchSize : TUNING.listSize, tiles * 2 * MAX_COUNT);
     this.#request = resources.uniform('sample request', Request);
     this.#batch = resources.buffer(
       'sample batch',
@@ -56,7 +55,11 @@ export class SampleList {
       request: this.#request,
       batch: this.#batch,
       tileSums: resources.buffer('sample tile sums', 8 * (tiles + 1)),
-      slots: resources.buffer('sample list', SLOT_BYTES * this.#batchSize),
+      slots: resources.buffer(
+        'sample list',
+        SLOT_BYTES * (TUNING.wavefront ? 9 : 1) * this.#batchSize + (TUNING.pool ? 115e6 : 0),
+      ),
+      queues: resources.buffer('path queues', 1024 + 8 * this.#batchSize),
       carries: resources.buffer('sample carries', 2 * SLOT_BYTES),
       radiance: this.#samples.radiance,
       tracedCounts: this.#samples.counts,

@@ -1,14 +1,20 @@
 import renderGuides from '../../shaders/tracer/guides/render-guides.wgsl';
 import probeLights from '../../shaders/tracer/lights/probe-lights.wgsl';
 import refitLights from '../../shaders/tracer/lights/refit-clusters.wgsl';
+import shade from '../../shaders/tracer/paths/shade.wgsl';
+import traceCamera from '../../shaders/tracer/paths/trace-camera.wgsl';
 import tracePaths from '../../shaders/tracer/paths/trace-paths.wgsl';
+import traceRays from '../../shaders/tracer/paths/trace-rays.wgsl';
 import { SteadylightError } from '../error.ts';
 import { compileKernels, type Kernel } from '../gpu/kernel.ts';
+import { TUNING } from './tuning.ts';
 
 /** The values of the geometry's and the materials' overrides: what a kernel can draw. */
 export type Features = Readonly<Record<string, boolean>>;
 
-export type KernelSet = Readonly<Record<'guides' | 'paths' | 'probeLights' | 'refitLights', Kernel>>;
+export type KernelSet = Readonly<
+  Record<'guides' | 'traceCamera' | 'traceRays' | 'shade' | 'probeLights' | 'refitLights', Kernel>
+>;
 
 /** Kernels for some features alone, and perhaps spare ones for all. */
 export class TracerKernels {
@@ -22,7 +28,13 @@ export class TracerKernels {
     options: { readonly filtered: readonly string[]; readonly editable: boolean },
   ): Promise<TracerKernels> {
     const { filtered, editable } = options;
-    const hot = { guides: renderGuides, paths: tracePaths };
+    const whole = TUNING.pool ?? tracePaths;
+    const hot = {
+      guides: renderGuides,
+      ...(TUNING.wavefront
+        ? { traceCamera, traceRays, shade }
+        : { traceCamera: whole, traceRays: whole, shade: whole }),
+    };
     const [specialised, general, small] = await Promise.all([
       compileKernels(device, hot, { constants: features.present, filtered }),
       editable ? compileKernels(device, hot, { constants: features.all, filtered }) : undefined,

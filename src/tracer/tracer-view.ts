@@ -1,4 +1,5 @@
 import visibilityShader from '../../shaders/tracer/lights/visibility.wgsl';
+import queuesShader from '../../shaders/tracer/paths/queues.wgsl';
 import viewShader from '../../shaders/tracer/view.wgsl';
 import type { Frame, StageContext } from '../frame/frame.ts';
 import type { ValueSlot } from '../frame/history.ts';
@@ -11,6 +12,7 @@ import type { Camera, Pose } from '../scene/scene.ts';
 import { PreviousPose } from './geometry/previous-pose.ts';
 import { SampleList } from './sample-list.ts';
 import type { Tracer } from './tracer.ts';
+import { TUNING } from './tuning.ts';
 import { cameraValues, type Framing } from './view-uniform.ts';
 
 export const BACKGROUNDS = ['environment', 'transparent'] as const;
@@ -49,6 +51,8 @@ export class TracerView {
   readonly #view: Uniform;
   readonly #lightVisibility: GPUBuffer;
   readonly #noVisibility: Uint8Array<ArrayBuffer>;
+  readonly #rounds: readonly Uniform[];
+  #hasGround = false;
   readonly #guides: Required<Guides>;
 
   static async create(context: StageContext, tracer: Tracer): Promise<TracerView> {
@@ -65,6 +69,11 @@ export class TracerView {
     this.#view = resources.uniform('view', viewShader.structs.View);
     this.#noVisibility = new Uint8Array(visibilityShader.structs.LightVisibility.size);
     this.#lightVisibility = resources.buffer('light visibility', this.#noVisibility.length, usage);
+    this.#rounds = Array.from({ length: MAX_BOUNCES + 2 }, (_, index) => {
+      const round = resources.uniform('round', queuesShader.structs.Round);
+      round.write({ index });
+      return round;
+    });
     this.#guides = {
       albedo: resources.texture('albedo guide', capacity, 'rgba16float'),
       normal: resources.texture('normal guide', capacity, 'rgba16float'),
@@ -88,6 +97,7 @@ export class TracerView {
       isTransparent: background === 'transparent',
       hasGround: ground,
     });
+    this.#hasGround = ground;
     this.#shots.current = shot;
     this.#previousPose.set(previous.pose);
 
@@ -112,9 +122,22 @@ export class TracerView {
     const { recorder } = frame;
     const bindings = this.#bindings(frame);
     recorder.stage('trace');
-    return this.#list.record(frame, request, { bounces, stream }, (batch, size) =>
-      recorder.dispatch(this.#tracer.kernels.paths, { ...bindings, ...batch }, Math.ceil(size / PATH_THREADS)),
-    );
+    const { traceCamera, traceRays, shade } = this.#tracer.kernels;
+    return this.#list.record(frame, request, { bounces, stream }, (batch, size) => {
+      const all = { ...bindings, ...batch, thisRound: this.#rounds[0] };
+      if (!TUNING.wavefront) return recorder.dispatch(shade, all, TUNING.poolGroups || Math.ceil(size / PATH_THREADS));
+      const stage = (name: string): void => recorder.stage(TUNING.stages ? name : 'trace');
+      const traceGroups = Math.ceil(Math.min(2 * size, TUNING.traceThreads) / 128);
+      for (let round = 0; round <= bounces + Number(this.#hasGround); round++) {
+        all.thisRound = this.#rounds[round];
+        stage(`t${round}`);
+        if (round === 0) recorder.dispatch(traceCamera, all, Math.ceil(size / 128));
+        else recorder.dispatch(traceRays, all, traceGroups);
+        stage(`s${round}`);
+        if (round <= bounces) recorder.dispatch(shade, all, Math.ceil(size / TUNING.shadeThreads));
+      }
+      stage('trace');
+    });
   }
 
   /** The paths of all submitted frames, as counted on the GPU. */

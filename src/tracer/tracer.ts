@@ -11,7 +11,7 @@ import { GpuLights, MAX_SAMPLED_TRIANGLES } from './lights/gpu-lights.ts';
 import { GpuSky } from './lights/gpu-sky.ts';
 import { checkLight, checkLightCount } from './lights/punctual-lights.ts';
 import { ALL_MATERIAL_FEATURES, GpuMaterials, type MaterialOptions, materialConstants } from './materials/materials.ts';
-import { ALL_PASSAGE_FEATURES, isPassable, passageConstants } from './passage.ts';
+import { ALL_PASSAGE_FEATURES, hasCulledBack, isPassable, passageConstants } from './passage.ts';
 import { type Features, type KernelSet, TracerKernels } from './tracer-kernels.ts';
 
 export interface TracerOptions extends TaskOptions, Partial<MaterialOptions> {
@@ -163,6 +163,7 @@ export class Tracer {
     geometry.setObjectMaterials(
       materialOfObject,
       materialOfObject.map((material) => isPassable(scene, scene.materials[material])),
+      materialOfObject.map((material) => hasCulledBack(scene.materials[material])),
     );
     lights.setMembers(scene, this.#pose);
     lights.refit(this.#pose, this.bindings);

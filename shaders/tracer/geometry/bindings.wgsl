@@ -6,7 +6,6 @@
 override hasInstances: bool = true;
 override hasAlphaTest: bool = true;
 
-@group(1) @binding(0) var<storage, read> treeNodes: array<TreeNode>;
 @group(1) @binding(1) var<storage, read> treeLeaves: array<TreeLeaf>;
 @group(1) @binding(2) var<storage, read> placements: array<Placement>;
 @group(1) @binding(3) var<storage, read> meshData: array<vec4u>;

@@ -1,10 +1,6 @@
 #include "placement.wgsl"
 #include "tree.wgsl"
 
-// How many axes turn their bytes into floats by integer conversion. The rest go through halves, which takes more
-// instructions, but none on the conversion unit, which NVIDIA GPUs run at an eighth of the rate.
-override convertedAxes: u32 = 1u;
-
 // Covers the rounding of a slab distance, and of the triangle test, relative to the distance from the ray's origin.
 const SLAB_SLACK = 1e-6;
 
@@ -21,11 +17,14 @@ fn boxRayOf(direction: vec3f) -> BoxRay {
   return BoxRay(1.0 / select(size, -size, isNegative), bits.x | bits.y | bits.z);
 }
 
+// How many axes turn their bytes into floats by integer conversion. The rest go through halves, which takes more
+// instructions, but none on the conversion unit, which NVIDIA GPUs run at an eighth of the rate.
+const CONVERTED_AXES = 1u;
 const HALF_BIAS = 1024.0;
 
 // The four bytes, plus HALF_BIAS on the axes that go through halves.
 fn decodePlanes(bytes: u32, axis: u32) -> vec4f {
-  if (axis < convertedAxes) {
+  if (axis < CONVERTED_AXES) {
     return vec4f((vec4u(bytes) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(0xffu));
   }
   let even = unpack2x16float((bytes & 0x00ff00ffu) | 0x64006400u);
@@ -72,7 +71,7 @@ fn intersectChildren(node: TreeNode, origin: vec3f, ray: BoxRay, tMax: f32) -> u
   let slots = node.children.z;
   let cell = vec3f(bitcast<vec2f>(vec2u(node.children.w & 0xffff0000u, node.children.w << 16u)), node.grid.w);
   let step = cell * ray.inverseDirection;
-  let bias = GRID_MARGIN + select(vec3f(HALF_BIAS), vec3f(0.0), vec3u(0u, 1u, 2u) < vec3u(convertedAxes));
+  let bias = GRID_MARGIN + select(vec3f(HALF_BIAS), vec3f(0.0), vec3u(0u, 1u, 2u) < vec3u(CONVERTED_AXES));
   let start = fma(node.grid.xyz - origin, ray.inverseDirection, -bias * step);
   let slabs = Slabs(step, start - SLAB_SLACK * abs(start), start + SLAB_SLACK * abs(start), tMax);
 

@@ -49,12 +49,19 @@ fn piercedTriangles(sheared: mat2x4f) -> u32 {
   return select(0u, 1u, first) | select(0u, 2u, second);
 }
 
-// The distance to one triangle's plane, or 0 if there is none. `Surface.rayOffset` bounds its error.
-fn planeDistance(corners: mat3x4f, isSecond: bool, origin: vec3f, direction: vec3f) -> f32 {
+struct PlaneCrossing {
+  // 0 if there is none. `Surface.rayOffset` bounds its error.
+  t: f32,
+  // Whether the ray sees the triangle's vertices run clockwise.
+  isClockwise: bool,
+}
+
+fn crossPlane(corners: mat3x4f, isSecond: bool, origin: vec3f, direction: vec3f) -> PlaneCrossing {
   let points = transpose(corners);
   let normal = cross(points[2] - points[0], select(points[1], points[3], isSecond) - points[0]);
   let approach = dot(normal, direction);
-  return select(0.0, dot(normal, points[0] - origin) / approach, approach != 0.0);
+  let t = select(0.0, dot(normal, points[0] - origin) / approach, approach != 0.0);
+  return PlaneCrossing(t, (approach > 0.0) == isSecond);
 }
 
 // The weights of the triangle's second and third vertex, given which of its vertices is off the common edge.

@@ -73,7 +73,7 @@ fn loadSurfaceCoverage(point: TrianglePoint) -> SurfaceCoverage {
   return SurfaceCoverage(interpolateCorners(corners.uvs, point.barycentrics), alpha, placement.material);
 }
 
-// A bound on how far rounding can put the interpolated point from the plane that `planeDistance` sees.
+// A bound on how far rounding can put the interpolated point from the plane that `crossPlane` sees.
 // `reach` bounds the corners' coordinates before the translation, and `extent` is the size of their box.
 fn roundingDistance(surface: Surface, reach: vec3f, translation: vec3f, extent: vec3f) -> f32 {
   const ROUNDING = 0x1p-24f;

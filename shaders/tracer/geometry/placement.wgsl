@@ -16,6 +16,7 @@ const HAS_TANGENTS = 8u;
 const IS_VISIBLE = 16u;
 const IS_MIRRORED = 32u;
 const IS_ALPHA_TESTED = 64u;
+const HAS_CULLED_BACK = 128u;
 // The bits from here up hold 1 + the index of the object's Deformer, or 0.
 const DEFORMER_SHIFT = 8u;
 

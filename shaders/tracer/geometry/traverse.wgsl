@@ -1,27 +1,16 @@
 #include "../../common/finite.wgsl"
-#include "bindings.wgsl"
 #include "intersect-boxes.wgsl"
-#include "intersect-pair.wgsl"
+#include "ray.wgsl"
 
 // Ray queries. The including shader defines `fn passesAlphaTest(point: TrianglePoint) -> bool`.
 
-// The direction need not be of unit length; t is in multiples of it. Hits lie strictly between 0 and tMax.
-struct Ray {
-  origin: vec3f,
-  direction: vec3f,
-  tMax: f32,
-}
+@group(1) @binding(0) var<storage, read> treeNodes: array<TreeNode>;
 
-// A miss has the ray's tMax.
-struct Hit {
-  t: f32,
-  point: TrianglePoint,
-}
-
-// Leaves that a ray may test between two node tests. With more, the rays that have none wait for those that have many.
-override leavesPerStep: u32 = 1u;
-
-const NO_INDEX = 0xffffffffu;
+const CLOSEST_HIT = 0u;
+// The search stops at the first hit that it finds.
+const ANY_HIT = 1u;
+// The closest hit but for the backs of objects that have HAS_CULLED_BACK, as in a rasteriser.
+const CLOSEST_UNCULLED_HIT = 2u;
 
 // Children that are still to be visited: x is the first of their kind, and y half of what intersectChildren gave.
 alias ChildGroup = vec2u;
@@ -40,13 +29,23 @@ struct TreeRay {
   pairs: PairRay,
 }
 
-fn treeRayOf(origin: vec3f, direction: vec3f) -> TreeRay {
-  return TreeRay(origin, direction, boxRayOf(direction), pairRayOf(direction));
+// A search that goes on a step at a time, so that a kernel can give a thread its next ray while others are mid-way.
+struct Search {
+  ray: Ray,
+  query: u32,
+  nearest: Nearest,
+  treeRay: TreeRay,
+  nodes: ChildGroup,
+  leaves: ChildGroup,
+  stackSize: u32,
+  instance: u32,
+  instanceStackSize: u32,
 }
 
-fn instanceRayOf(ray: Ray, instance: mat3x4f) -> TreeRay {
-  let origin = transformVector(instance, ray.origin - translationOf(instance));
-  return treeRayOf(origin, transformVector(instance, ray.direction));
+var<private> search: Search;
+
+fn treeRayOf(ray: Ray) -> TreeRay {
+  return TreeRay(ray.origin, ray.direction, boxRayOf(ray.direction), pairRayOf(ray.direction));
 }
 
 fn hasChildren(group: ChildGroup) -> bool {
@@ -65,134 +64,117 @@ fn rootGroup(node: u32) -> ChildGroup {
   return ChildGroup(node, 1u);
 }
 
-// `instance` is the leaf through which the ray entered the pair's tree, or NO_INDEX.
-fn objectOfPair(leaf: u32, instance: u32) -> u32 {
-  return treeLeaves[select(leaf, instance, hasInstances && instance != NO_INDEX)].object;
-}
-
-fn pointOnPair(leaf: u32, isSecond: bool, object: u32, sheared: mat2x4f) -> TrianglePoint {
-  let triangle = select(treeLeaves[leaf].first, treeLeaves[leaf].second, isSecond);
-  return TrianglePoint(object, triangle >> 2u, pairBarycentrics(sheared, isSecond, triangle & 3u));
-}
-
-// The least that a ray must remember of its nearest hit; the rest is worked out once, when all rays are in step again.
-struct Nearest {
-  t: f32,
-  // 2 x the leaf, plus 1 for its second triangle.
-  triangle: u32,
-  instance: u32,
-}
-
-fn intersectPair(leaf: u32, instance: u32, ray: TreeRay, nearest: ptr<function, Nearest>) {
-  let corners = treeLeaves[leaf].rows;
-  let sheared = shearCorners(corners, ray.origin, ray.pairs);
-  for (var pierced = piercedTriangles(sheared); pierced != 0u; pierced &= pierced - 1u) {
-    let isSecond = pierced == 2u;
-    let t = planeDistance(corners, isSecond, ray.origin, ray.direction);
-    var isNearer = t > 0.0 && t < (*nearest).t;
-    if (hasAlphaTest && isNearer) {
-      let object = objectOfPair(leaf, instance);
-      if ((placements[object].flags & IS_ALPHA_TESTED) != 0u) {
-        isNearer = passesAlphaTest(pointOnPair(leaf, isSecond, object, sheared));
-      }
-    }
-    if (isNearer) {
-      *nearest = Nearest(t, 2u * leaf + u32(isSecond), instance);
-    }
-  }
-}
-
-fn findNearest(ray: Ray, anyHit: bool) -> Nearest {
-  var nearest = Nearest(ray.tMax, NO_INDEX, NO_INDEX);
-  var treeRay = treeRayOf(ray.origin, ray.direction);
-  var nodes = rootGroup(0u);
-  var leaves = ChildGroup();
-  var stackSize = 0u;
-  var instance = NO_INDEX;
-  var instanceStackSize = 0u;
-  loop {
-    if (hasChildren(nodes) && !hasChildren(leaves)) {
-      let node = treeNodes[takeNearestChild(&nodes, treeRay.boxes.octant)];
-      if (hasChildren(nodes)) {
-        traversalStack[stackSize] = nodes;
-        stackSize++;
-      }
-      let met = intersectChildren(node, treeRay.origin, treeRay.boxes, nearest.t);
-      nodes = ChildGroup(node.children.x, met & 0xffffu);
-      leaves = ChildGroup(node.children.y, met >> 16u);
-      traversalVisits.x++;
-    }
-
-    for (var i = 0u; i < leavesPerStep; i++) {
-      if (!hasChildren(leaves)) { break; }
-      let leaf = takeNearestChild(&leaves, treeRay.boxes.octant);
-      traversalVisits.y++;
-      if (hasInstances && instance == NO_INDEX && treeLeaves[leaf].link != WORLD_PAIR) {
-        traversalStack[stackSize] = nodes;
-        traversalStack[stackSize + 1u] = leaves;
-        stackSize += 2u;
-        instanceStackSize = stackSize;
-        instance = leaf;
-        treeRay = instanceRayOf(ray, treeLeaves[leaf].rows);
-        nodes = rootGroup(treeLeaves[leaf].link);
-        leaves = ChildGroup();
-      } else {
-        intersectPair(leaf, instance, treeRay, &nearest);
-      }
-    }
-    if (anyHit && nearest.triangle != NO_INDEX) { break; }
-
-    if (hasInstances && instance != NO_INDEX && stackSize == instanceStackSize) {
-      if (!hasChildren(nodes) && !hasChildren(leaves)) {
-        stackSize -= 2u;
-        nodes = traversalStack[stackSize];
-        leaves = traversalStack[stackSize + 1u];
-        instance = NO_INDEX;
-        treeRay = treeRayOf(ray.origin, ray.direction);
-      }
-    }
-    if (!hasChildren(nodes) && !hasChildren(leaves)) {
-      if (stackSize == 0u) { break; }
-      stackSize--;
-      nodes = traversalStack[stackSize];
-    }
-  }
-  return nearest;
-}
-
 fn isTraceable(ray: Ray) -> bool {
   let isFiniteRay = all(areFinite(vec4f(ray.origin, 0.0)) & areFinite(vec4f(ray.direction, 0.0)));
   // Positive and not NaN.
   let hasLength = bitcast<u32>(ray.tMax) - 1u < 0x7f800000u;
-  return isFiniteRay && hasLength && largestComponent(abs(ray.direction)) > 1e-18;
+  return isFiniteRay & hasLength & (largestComponent(abs(ray.direction)) > 1e-18);
 }
 
-// With `anyHit` the search stops at the first hit that it finds, and only `isHit` and `t` of the result have meaning.
-fn traceRay(ray: Ray, anyHit: bool) -> Hit {
-  let miss = Hit(ray.tMax, TrianglePoint(NO_INDEX, 0u, vec2f()));
-  if (!isTraceable(ray)) { return miss; }
-  let nearest = findNearest(ray, anyHit);
-  if (nearest.triangle == NO_INDEX) { return miss; }
-  if (anyHit) { return Hit(nearest.t, TrianglePoint()); }
+fn beginSearch(ray: Ray, query: u32) {
+  let nodes = select(ChildGroup(), rootGroup(0u), isTraceable(ray));
+  let nearest = Nearest(ray.tMax, NO_INDEX, NO_INDEX);
+  search = Search(ray, query, nearest, treeRayOf(ray), nodes, ChildGroup(), 0u, NO_INDEX, 0u);
+}
 
-  var treeRay = treeRayOf(ray.origin, ray.direction);
-  if (hasInstances && nearest.instance != NO_INDEX) {
-    treeRay = instanceRayOf(ray, treeLeaves[nearest.instance].rows);
+fn isSearching() -> bool {
+  return hasChildren(search.nodes | search.leaves);
+}
+
+fn pushGroup(group: ChildGroup) {
+  traversalStack[search.stackSize] = group;
+  search.stackSize++;
+}
+
+fn popGroup() -> ChildGroup {
+  search.stackSize--;
+  return traversalStack[search.stackSize];
+}
+
+fn visitNode() {
+  var nodes = search.nodes;
+  let node = treeNodes[takeNearestChild(&nodes, search.treeRay.boxes.octant)];
+  if (hasChildren(nodes)) { pushGroup(nodes); }
+  let met = intersectChildren(node, search.treeRay.origin, search.treeRay.boxes, search.nearest.t);
+  search.nodes = ChildGroup(node.children.x, met & 0xffffu);
+  search.leaves = ChildGroup(node.children.y, met >> 16u);
+  traversalVisits.x++;
+}
+
+fn stopsRay(leaf: u32, isSecond: bool, sheared: mat2x4f, isClockwise: bool) -> bool {
+  let culls = search.query == CLOSEST_UNCULLED_HIT;
+  if (!hasAlphaTest && !culls) { return true; }
+  let object = objectOfPair(leaf, search.instance);
+  let flags = placements[object].flags;
+  // An instance's triangles are not mirrored: the ray is.
+  let isBack = isClockwise != ((flags & IS_MIRRORED) != 0u && !isInstance(search.instance));
+  if (culls && isBack && (flags & HAS_CULLED_BACK) != 0u) { return false; }
+  if (!hasAlphaTest || (flags & IS_ALPHA_TESTED) == 0u) { return true; }
+  return passesAlphaTest(pointOnPair(leaf, isSecond, object, sheared));
+}
+
+fn intersectPair(leaf: u32) {
+  let ray = search.treeRay;
+  let corners = treeLeaves[leaf].rows;
+  let sheared = shearCorners(corners, ray.origin, ray.pairs);
+  for (var pierced = piercedTriangles(sheared); pierced != 0u; pierced &= pierced - 1u) {
+    let isSecond = pierced == 2u;
+    let plane = crossPlane(corners, isSecond, ray.origin, ray.direction);
+    if (plane.t > 0.0 && plane.t < search.nearest.t && stopsRay(leaf, isSecond, sheared, plane.isClockwise)) {
+      search.nearest = Nearest(plane.t, 2u * leaf + u32(isSecond), search.instance);
+    }
   }
-  let leaf = nearest.triangle >> 1u;
-  let sheared = shearCorners(treeLeaves[leaf].rows, treeRay.origin, treeRay.pairs);
-  let object = objectOfPair(leaf, nearest.instance);
-  return Hit(nearest.t, pointOnPair(leaf, (nearest.triangle & 1u) != 0u, object, sheared));
 }
 
-fn isHit(hit: Hit) -> bool {
-  return hit.point.object != NO_INDEX;
+fn enterInstance(leaf: u32) {
+  pushGroup(search.nodes);
+  pushGroup(search.leaves);
+  search.instanceStackSize = search.stackSize;
+  search.instance = leaf;
+  search.treeRay = treeRayOf(rayInInstance(search.ray, leaf));
+  search.nodes = rootGroup(treeLeaves[leaf].link);
+  search.leaves = ChildGroup();
 }
 
-fn traceClosest(ray: Ray) -> Hit {
-  return traceRay(ray, false);
+fn leaveInstance() {
+  search.leaves = popGroup();
+  search.nodes = popGroup();
+  search.instance = NO_INDEX;
+  search.treeRay = treeRayOf(search.ray);
 }
 
-fn isOccluded(ray: Ray) -> bool {
-  return isHit(traceRay(ray, true));
+fn visitLeaf() {
+  var leaves = search.leaves;
+  let leaf = takeNearestChild(&leaves, search.treeRay.boxes.octant);
+  search.leaves = leaves;
+  traversalVisits.y++;
+  if (hasInstances && search.instance == NO_INDEX && treeLeaves[leaf].link != WORLD_PAIR) {
+    enterInstance(leaf);
+  } else {
+    intersectPair(leaf);
+  }
+}
+
+// At most one node and one leaf. Call it only while `isSearching`.
+fn stepSearch() {
+  if (!hasChildren(search.leaves)) { visitNode(); }
+  if (hasChildren(search.leaves)) { visitLeaf(); }
+  if (isInstance(search.instance) && search.stackSize == search.instanceStackSize && !isSearching()) {
+    leaveInstance();
+  }
+  if (!isSearching() && search.stackSize > 0u) { search.nodes = popGroup(); }
+  if (search.query == ANY_HIT && search.nearest.triangle != NO_INDEX) {
+    search.nodes.y = 0u;
+    search.leaves.y = 0u;
+  }
+}
+
+fn findNearest(ray: Ray, query: u32) -> Nearest {
+  beginSearch(ray, query);
+  while (isSearching()) { stepSearch(); }
+  return search.nearest;
+}
+
+fn traceRay(ray: Ray, query: u32) -> Hit {
+  return hitOf(ray, findNearest(ray, query));
 }

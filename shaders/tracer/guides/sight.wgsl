@@ -70,8 +70,7 @@ fn followSight(camera: CameraRay, first: u32) -> Sight {
   var ray = Ray(camera.origin, camera.direction, FAR);
   let cone = cameraCone();
   loop {
-    passage = Passage(select(PLAIN_RAY, CAMERA_RAY, sight.crossings == 0u), ray.direction);
-    let hit = traceClosest(ray);
+    let hit = traceRay(ray, select(CLOSEST_HIT, CLOSEST_UNCULLED_HIT, sight.crossings == 0u));
     if (!isHit(hit)) {
       seeBeyondScene(&sight, ray);
       break;

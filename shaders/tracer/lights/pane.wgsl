@@ -5,8 +5,8 @@
 // No path can hit a punctual light, and none can sample one through smooth glass, so a sun would never shine through
 // a window. Thin, smooth glass bends no ray, so the shadow rays of those lights cross it instead.
 
-fn crossesPane(point: TrianglePoint) -> bool {
-  if (!HAS_LIT_PANES || passage.kind != PUNCTUAL_SHADOW_RAY) {
+fn isPane(point: TrianglePoint) -> bool {
+  if (!HAS_LIT_PANES) {
     return false;
   }
   let material = placements[point.object].material;
@@ -16,7 +16,7 @@ fn crossesPane(point: TrianglePoint) -> bool {
 }
 
 // Of the base layer alone: the whole material would not fit in the registers that traversal leaves.
-fn paneTransmittance(point: TrianglePoint) -> vec3f {
+fn paneTransmittance(point: TrianglePoint, direction: vec3f) -> vec3f {
   const SLOTS = (1u << SLOT_BASE_COLOR) | (1u << SLOT_METALLIC_ROUGHNESS) | (1u << SLOT_TRANSMISSION);
   let surface = loadSurface(point);
   let factors = &materials[surface.material];
@@ -31,7 +31,7 @@ fn paneTransmittance(point: TrianglePoint) -> vec3f {
       tint *= select(texel.rrr, texel.rgb, slot == SLOT_BASE_COLOR);
     }
   }
-  let cosine = abs(dot(surface.geometricNormal, passage.direction));
+  let cosine = abs(dot(surface.geometricNormal, direction));
   let reflectance = mix(facingReflectance((*factors).ior), 1.0, schlickWeight(cosine));
   return tint * (1.0 - metallic) * (1.0 - (*factors).specular * reflectance);
 }

@@ -1,3 +1,5 @@
+#include "../geometry/traverse.wgsl"
+#include "pane.wgsl"
 #include "sample-light.wgsl"
 
 // Measures how often each kind of light reaches what the camera sees, directly and after one bounce, so that paths
@@ -11,8 +13,10 @@ struct ProbeCounts {
 
 @group(0) @binding(1) var<storage, read_write> lightVisibility: ProbeCounts;
 
+var<private> crossesPanes: bool;
+
 fn passesAlphaTest(point: TrianglePoint) -> bool {
-  return !crossesPane(point) && stoppingChance(point) > 0.5;
+  return !(crossesPanes && isPane(point)) && stoppingChance(point) > 0.5;
 }
 
 @compute @workgroup_size(64)
@@ -21,11 +25,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   let sequence = Sequence(kind, reverseBits(id.x));
   let camera = toWorld(viewRay(vec2u(0u), random2(sequence, 0u) * vec2f(frame.size) - 0.5, vec2f(0.0)));
   var ray = Ray(camera.origin, camera.direction, FAR);
-  passage = Passage(CAMERA_RAY, ray.direction);
   let surfaces = select(1u, 2u, random1(sequence, 1u) < 0.5);
   for (var step = 0u; step <= surfaces; step++) {
-    let hit = traceRay(ray, step == surfaces);
-    passage = Passage();
+    let hit = traceRay(ray, select(select(CLOSEST_HIT, ANY_HIT, step == surfaces), CLOSEST_UNCULLED_HIT, step == 0u));
     if (step == surfaces) {
       atomicAdd(&lightVisibility.tried[kind], 1u);
       atomicAdd(&lightVisibility.arrived[kind], u32(!isHit(hit)));
@@ -44,7 +46,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
       if (light.pdf == 0.0 || dot(light.direction, normal) <= 0.0) {
         return;
       }
-      passage = shadowPassage(light);
+      crossesPanes = light.isPunctual;
       ray = shadowRay(origin, surface.position, light);
     }
   }

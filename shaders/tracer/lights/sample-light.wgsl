@@ -1,10 +1,9 @@
 #include "../../common/color.wgsl"
 #include "../geometry/load-surface.wgsl"
-#include "../geometry/traverse.wgsl"
+#include "../geometry/ray.wgsl"
 #include "../materials/coverage.wgsl"
 #include "../materials/emission.wgsl"
 #include "light-tree.wgsl"
-#include "pane.wgsl"
 #include "punctual.wgsl"
 #include "sky.wgsl"
 
@@ -113,8 +112,4 @@ fn shadowRay(origin: vec3f, position: vec3f, light: LightSample) -> Ray {
     return Ray(origin, light.direction, FAR);
   }
   return Ray(origin, position - origin + light.direction * light.distance, 0.99999);
-}
-
-fn shadowPassage(light: LightSample) -> Passage {
-  return Passage(select(PLAIN_RAY, PUNCTUAL_SHADOW_RAY, light.isPunctual), light.direction);
 }

@@ -31,25 +31,25 @@ fn groundShadowRay(position: vec3f) -> Ray {
 
 // How much of a transparent background shows along the path. Alpha has no colour and cannot bend an image, so the
 // tint of glass and what it refracts from the side come from the environment instead, which keeps the glass visible.
-fn seeThroughShare(slot: u32) -> f32 {
+fn seeThroughShare() -> f32 {
   if (view.isTransparent == 0u || path.hasTurnedBack) {
     return 0.0;
   }
   if (!HAS_TRANSMISSION || path.step == 0u) {
     return 1.0;
   }
-  let straightness = dot(path.direction, pathCameraRay(loadTask(slot).pixel).direction);
+  let straightness = dot(path.direction, pathCameraRay(path.sequence, path.pixel).direction);
   let neutral = min(path.throughput.r, min(path.throughput.g, path.throughput.b));
   return neutral * pow(clamp(straightness, 1e-2, 1.0), SEE_THROUGH_SHARPNESS);
 }
 
 // Ends a path that hit nothing. Gives the ray that decides whether the ground there is in shadow, or one of length 0.
-fn escape(slot: u32) -> Ray {
+fn escape() -> Ray {
   let origin = path.receiver.position;
   let fromSky = evaluateSky(path.direction, path.receiver.normal);
   let toGround = groundDistance(origin, path.direction);
   let odds = path.lightOdds * visibilityWeights(lightVisibility).x * sky.importance * fromSky.pdf;
-  let share = seeThroughShare(slot);
+  let share = seeThroughShare();
   let weight = select(1.0, misWeight(odds), toGround == FAR);
   path.pending = vec4f((path.throughput * weight - share) * fromSky.radiance, share);
   path.throughput = vec3f(0.0);

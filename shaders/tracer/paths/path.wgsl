@@ -1,27 +1,21 @@
 #include "../lights/sample-light.wgsl"
 #include "../lights/visibility.wgsl"
 #include "../samples/slots.wgsl"
+#include "path-random.wgsl"
 
 @group(0) @binding(2) var<uniform> lightVisibility: LightVisibility;
-
-// The random dimensions: those of the camera, then a block for each vertex.
-const PIXEL_DIMENSION = 0u;
-const LENS_DIMENSION = 1u;
-const SPECTRUM_DIMENSION = 2u;
-const LIGHT_DIMENSION = 3u;
-const DIRECTION_DIMENSION = 4u;
-const LOBE_DIMENSION = 5u;
-const DIMENSIONS_PER_VERTEX = 3u;
 
 // All that lasts from one ray to the next. It is live during traversal, so each member costs occupancy.
 struct Path {
   sequence: Sequence,
+  pixel: vec2u,
   // Even for the ray to a vertex, odd for that vertex's shadow ray.
   step: u32,
   // Radiance, and how much of a transparent background shows.
   sum: vec4f,
   // What is added to the sum if the shadow ray arrives.
   pending: vec4f,
+  crossesPanes: bool,
   // Zero once the path has ended.
   throughput: vec3f,
   // The last vertex, and the direction that leaves it.
@@ -50,16 +44,4 @@ fn vertexRandom(dimension: u32) -> vec2f {
 fn misWeight(odds: f32) -> f32 {
   let bounded = min(odds, 1e15);
   return 1.0 / (1.0 + bounded * bounded);
-}
-
-fn pathCameraRay(pixel: vec2u) -> CameraRay {
-  var offsetPx = vec2f(0.0);
-  var lens = vec2f(0.0);
-  if (view.isAreaSampled != 0u) {
-    offsetPx = random2(path.sequence, PIXEL_DIMENSION) - 0.5;
-  }
-  if (view.apertureRadius > 0.0) {
-    lens = pointOnDisc(random2(path.sequence, LENS_DIMENSION));
-  }
-  return toWorld(viewRay(pixel, offsetPx, lens));
 }

@@ -56,7 +56,7 @@ fn connectToLight(surface: Surface, bsdf: Bsdf) -> Ray {
   if (maxComponent(path.pending.rgb) <= 0.0) {
     return Ray();
   }
-  passage = shadowPassage(light);
+  path.crossesPanes = light.isPunctual;
   return shadowRay(offsetRayOrigin(surface, light.direction), surface.position, light);
 }
 

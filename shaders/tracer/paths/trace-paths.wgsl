@@ -1,11 +1,13 @@
+#include "../geometry/traverse.wgsl"
+#include "../lights/pane.wgsl"
 #include "escape.wgsl"
 #include "scatter.wgsl"
 
 // Each surface that a ray crosses gets a dimension of its own, so that layers stop it independently.
 fn passesAlphaTest(point: TrianglePoint) -> bool {
   let coverage = stoppingChance(point);
-  if (crossesPane(point)) {
-    path.pending *= vec4f(mix(vec3f(1.0), paneTransmittance(point), coverage), 1.0);
+  if (path.crossesPanes && isPane(point)) {
+    path.pending *= vec4f(mix(vec3f(1.0), paneTransmittance(point, normalize(search.ray.direction)), coverage), 1.0);
     return false;
   }
   if (coverage == 0.0 || coverage == 1.0) {
@@ -17,13 +19,13 @@ fn passesAlphaTest(point: TrianglePoint) -> bool {
 fn beginPath(task: SampleTask) {
   let seed = hashPair(frame.seed, request.stream);
   path.sequence = startSequence(task.pixel, frame.number, task.sample, task.count, seed);
-  let ray = pathCameraRay(task.pixel);
+  let ray = pathCameraRay(path.sequence, task.pixel);
+  path.pixel = task.pixel;
   path.receiver.position = ray.origin;
   path.direction = ray.direction;
   path.throughput = vec3f(1.0);
   path.cone = cameraCone();
   path.medium = NO_INDEX;
-  passage = Passage(CAMERA_RAY, ray.direction);
   beginPathSpectrum(random1(path.sequence, SPECTRUM_DIMENSION));
 }
 
@@ -40,23 +42,24 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   for (; vertexIndex() <= request.bounces; path.step++) {
     let isShadowRay = (path.step & 1u) != 0u;
     let onlySkyMatters = vertexIndex() == request.bounces && lightCounts.emissiveObjects == 0u && !HAS_UNLIT;
-    let hit = traceRay(ray, isShadowRay || onlySkyMatters);
-    passage = Passage();
+    let closest = select(CLOSEST_HIT, CLOSEST_UNCULLED_HIT, path.step == 0u);
+    let nearest = findNearest(ray, select(closest, ANY_HIT, isShadowRay || (onlySkyMatters && path.step > 0u)));
+    let isBlocked = nearest.triangle != NO_INDEX;
+    path.crossesPanes = false;
     if (isShadowRay) {
-      path.sum += select(path.pending, vec4f(0.0), isHit(hit));
+      path.sum += select(path.pending, vec4f(0.0), isBlocked);
       if (!(maxComponent(path.throughput) > 0.0)) {
         break;
       }
       ray = Ray(path.receiver.position, path.direction, FAR);
-    } else if (!isHit(hit)) {
-      ray = escape(slot);
+    } else if (!isBlocked) {
+      ray = escape();
     } else if (onlySkyMatters) {
       break;
     } else {
       path.pending = vec4f(0.0);
-      ray = scatter(hit);
+      ray = scatter(hitOf(ray, nearest));
     }
   }
-  let result = vec4f(path.sum.rgb, 1.0 - path.sum.a);
-  slots[slot] = bitcast<vec4u>(select(vec4f(0.0, 0.0, 0.0, 1.0), result, all(areFinite(result))));
+  slots[slot] = bitcast<vec4u>(path.sum);
 }

@@ -22,7 +22,8 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
   }
   let end = min(span.end, i32(batch.size));
   for (var slot = max(span.start, 0); slot < end; slot++) {
-    sum += bitcast<vec4f>(slots[slot]);
+    let result = bitcast<vec4f>(slots[slot]);
+    sum += select(vec4f(0.0, 0.0, 0.0, 1.0), vec4f(result.rgb, 1.0 - result.a), all(areFinite(result)));
   }
   if (span.start < end && end < span.end) {
     carries[~batch.index & 1u] = sum;

@@ -1,7 +1,8 @@
 #include "request.wgsl"
 
 @group(0) @binding(4) var<uniform> batch: Batch;
-// A slot for each sample of the batch. It first says which sample to trace, and then holds the bits of the result.
+// A slot for each sample of the batch. It first says which sample to trace, and then holds the bits of the result:
+// radiance, and how much of a transparent background shows.
 @group(0) @binding(5) var<storage, read_write> slots: array<vec4u>;
 
 struct SampleTask {

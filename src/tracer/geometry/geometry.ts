@@ -103,9 +103,13 @@ export class GpuGeometry {
     this.#refit(changed.some((record) => this.#standsStill[record]) ? this.#refitWorld : this.#refitAnimated);
   }
 
-  /** Both lists have an entry for each object. */
-  setObjectMaterials(materialOfObject: readonly number[], isAlphaTested: readonly boolean[]): void {
-    this.#placements.setMaterials(materialOfObject, isAlphaTested);
+  /** The lists have an entry for each object. */
+  setObjectMaterials(
+    materialOfObject: readonly number[],
+    isAlphaTested: readonly boolean[],
+    hasCulledBack: readonly boolean[] = [],
+  ): void {
+    this.#placements.setMaterials(materialOfObject, isAlphaTested, hasCulledBack);
     this.#hasAlphaTest ||= isAlphaTested.includes(true);
   }
 

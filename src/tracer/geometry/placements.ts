@@ -20,6 +20,7 @@ const HAS_TANGENTS = 8;
 const IS_VISIBLE = 16;
 const IS_MIRRORED = 32;
 const IS_ALPHA_TESTED = 64;
+const HAS_CULLED_BACK = 128;
 const DEFORMER_SHIFT = 8;
 
 const { Placement } = placementShader.structs;
@@ -77,10 +78,15 @@ export class Placements {
     return this.#upload(this.#write(pose));
   }
 
-  setMaterials(materialOfObject: readonly number[], isAlphaTested: readonly boolean[]): void {
+  setMaterials(
+    materialOfObject: readonly number[],
+    isAlphaTested: readonly boolean[],
+    hasCulledBack: readonly boolean[],
+  ): void {
     const changed: number[] = [];
     for (const [object, material] of materialOfObject.entries()) {
-      const hasNewFlag = this.#setFlags(object, IS_ALPHA_TESTED, isAlphaTested[object] ? IS_ALPHA_TESTED : 0);
+      const flags = (isAlphaTested[object] ? IS_ALPHA_TESTED : 0) | (hasCulledBack[object] ? HAS_CULLED_BACK : 0);
+      const hasNewFlag = this.#setFlags(object, IS_ALPHA_TESTED | HAS_CULLED_BACK, flags);
       if (hasNewFlag || this.#words[object * WORDS + MATERIAL] !== material) changed.push(object);
       this.#words[object * WORDS + MATERIAL] = material;
     }

@@ -50,12 +50,12 @@ for (const [name, mostNodes] of corpus ? Object.entries({ kitchen: 8, 'white-roo
     const random = seededRandom(1);
     const inputs = Array.from({ length: 4096 }, () => [...randomVector(random), 0, ...randomVector(random)]);
     const body = `
-      let hit = traceClosest(Ray(vec3f(${eye}), a.xyz, 1e30));
+      let hit = traceRay(Ray(vec3f(${eye}), a.xyz, 1e30), CLOSEST_HIT);
       if (!isHit(hit)) { return array(vec4f()); }
       let surface = loadSurface(hit.point);
       let direction = faceForward(surface.geometricNormal, a.xyz, surface.geometricNormal) + normalize(b.xyz);
       traversalVisits = vec2u();
-      traceClosest(Ray(offsetRayOrigin(surface, direction), direction, 1e30));
+      traceRay(Ray(offsetRayOrigin(surface, direction), direction, 1e30), CLOSEST_HIT);
       return array(vec4f(vec2f(traversalVisits), 1.0, 0.0));`;
     const results = await evaluate(resources, geometry, inputs, body);
     const [nodes, leaves, rays] = [0, 1, 2].map((i) => results.reduce((sum, result) => sum + result[i], 0));

@@ -148,7 +148,7 @@ export async function evaluate(resources, geometry, inputs, body, options = {}) 
 export async function trace(resources, geometry, rays, options) {
   const body = `
     var hits: array<Hit, 2>;
-    for (var i = 0u; i < 2u; i++) { hits[i] = traceRay(Ray(a.xyz, b.xyz, a.w), i == 1u); }
+    for (var i = 0u; i < 2u; i++) { hits[i] = traceRay(Ray(a.xyz, b.xyz, a.w), i * ANY_HIT); }
     let point = hits[0].point;
     return array(
       vec4f(f32(point.object), f32(point.triangle), point.barycentrics),

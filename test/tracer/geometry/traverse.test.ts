@@ -116,7 +116,7 @@ for (const [storage, options] of STORAGE) {
       const body = `
         let surface = loadSurface(TrianglePoint(0u, u32(a.x), a.yz));
         let direction = normalize(b.xyz - b.w * surface.geometricNormal * dot(surface.geometricNormal, b.xyz));
-        let hit = traceClosest(Ray(offsetRayOrigin(surface, direction), direction, 1e30));
+        let hit = traceRay(Ray(offsetRayOrigin(surface, direction), direction, 1e30), CLOSEST_HIT);
         return array(vec4f(f32(isHit(hit) && hit.point.triangle == u32(a.x)), surface.rayOffset, a.xy));`;
       const results = await evaluate(resources, geometry, inputs, body);
       expect(results.filter(([isSelfHit]) => isSelfHit)).toEqual([]);
@@ -124,19 +124,6 @@ for (const [storage, options] of STORAGE) {
       expect(offsets[offsets.length / 2]).toBeLessThan(1e-5 * size + 5e-7 * distance);
     });
   }
-}
-
-for (const constants of [
-  { convertedAxes: 0, leavesPerStep: 2 },
-  { convertedAxes: 3, leavesPerStep: 8 },
-]) {
-  gpuTest(`tuning ${JSON.stringify(constants)} changes no hit, seed 6`, async ({ resources }) => {
-    const random = seededRandom(6);
-    const scene = clutter(random);
-    const geometry = await create(resources, scene, { spareTriangles: 500 });
-    const { wrong } = await compareWithBruteForce(resources, geometry, scene, randomRays(random, 400), { constants });
-    expect(wrong).toEqual([]);
-  });
 }
 
 gpuTest('rays along the axes hit the edges and corners of a grid in a plane of the axes', async ({ resources }) => {
@@ -184,7 +171,7 @@ gpuTest('the stack holds a ray through two deep trees, one inside the other', as
   const geometry = await create(resources, scene, { spareTriangles: 0 });
   geometry.setObjectMaterials(Array(400).fill(0), Array(400).fill(true));
   const body = `
-    traceClosest(Ray(vec3f(), a.xyz, 1e30));
+    traceRay(Ray(vec3f(), a.xyz, 1e30), CLOSEST_HIT);
     return array(vec4f(f32(traversalVisits.y)));`;
   // Nothing passes the alpha test, so each instance and each of its triangles must be visited once.
   const results = await evaluate(resources, geometry, [[1, 1, 1]], body, { alphaTest: 'false' });

@@ -1,0 +1,13 @@
+import type { Shader } from '../gpu/shader.ts';
+
+/** Candidates that are still being timed. */
+export const TUNING = {
+  wavefront: false,
+  batchSize: 3 * 2 ** 18,
+  traceThreads: 2 ** 17,
+  shadeThreads: 64,
+  stages: false,
+  pool: undefined as Shader | undefined,
+  poolGroups: 0,
+  listSize: 2 ** 21,
+};
