@@ -40,12 +40,14 @@ export class Resources {
     return sizes.reduce((sum, size) => sum + size, 0);
   }
 
+  #checkLive(): void {
+    if (this.#isDisposed) throw new SteadylightError('bad-option', 'This object has been disposed. Create another.');
+  }
+
   own<T extends { destroy(): void }>(resource: T, bytes = 0): T {
     // Set-ups that run side by side go on after one has failed; this stops them, and they leak nothing.
-    if (this.#isDisposed) {
-      resource.destroy();
-      throw new SteadylightError('bad-option', 'This renderer has been disposed. Create another.');
-    }
+    if (this.#isDisposed) resource.destroy();
+    this.#checkLive();
     this.#bytesOf.set(resource, bytes);
     return resource;
   }
@@ -71,7 +73,12 @@ export class Resources {
 
   uniform(label: string, layout: StructLayout): Uniform {
     const buffer = this.buffer(label, layout.size, BufferUsage.UNIFORM | BufferUsage.COPY_DST);
-    return { buffer, write: (values) => this.device.queue.writeBuffer(buffer, 0, packStructs(layout, [values])) };
+    const write = (values: StructValues): void => {
+      // Every frame begins with a write, so this refuses use after disposal before anything is recorded.
+      this.#checkLive();
+      this.device.queue.writeBuffer(buffer, 0, packStructs(layout, [values]));
+    };
+    return { buffer, write };
   }
 
   /** A 2D image that kernels can read and write. `overrides` makes any other kind of texture. */

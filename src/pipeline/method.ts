@@ -1,5 +1,4 @@
 import type { Offset, StageContext } from '../frame/frame.ts';
-import { type Size, sameSize } from '../image/image.ts';
 import type { Model } from '../model/model.ts';
 import { Accumulate } from '../reconstruct/accumulate/accumulate.ts';
 import { Neural } from '../reconstruct/neural/neural.ts';
@@ -10,16 +9,28 @@ import { Taa } from '../reconstruct/taa/taa.ts';
 import { Upscaler } from '../reconstruct/upscale/upscaler.ts';
 import { type RenderSettings, tierOf, upscales } from './settings.ts';
 
+/** How a frame is reconstructed, by whether it is traced at the output's size or smaller. */
+export type MethodBySize = Readonly<Record<'full' | 'scaled', Reconstructor>>;
+
 /** The reconstructor that the settings name, with the upscaler behind it if they ask for one. */
-export async function createMethod(context: StageContext, settings: RenderSettings): Promise<Reconstructor> {
-  const { debug, colorCorrection } = settings;
-  if (!upscales(settings)) return createReconstructor(context, settings);
-  // A filter at the traced size would average away the jitter that the upscaler draws its detail from.
-  const upscalesSamples = settings.method === 'taa' || settings.method === 'accumulate';
+export async function createMethod(context: StageContext, settings: RenderSettings): Promise<MethodBySize> {
+  const { method, debug, colorCorrection } = settings;
+  if (!upscales(settings)) {
+    const only = await createReconstructor(context, settings);
+    return { full: only, scaled: only };
+  }
   const [upscaler, inner] = await Promise.all([
-    Upscaler.create(context, { debug: debug && upscalesSamples, colorCorrection }),
-    upscalesSamples ? undefined : createReconstructor(context, settings),
+    Upscaler.create(context, { debug: debug && method === 'taa', colorCorrection }),
+    // The upscaler is itself a TAA.
+    method === 'taa' ? undefined : createReconstructor(context, settings),
   ]);
+  const full = upscaled(upscaler, inner);
+  // A mean at the traced size would average away the jitter that the upscaler draws its detail from.
+  return { full, scaled: method === 'accumulate' ? upscaled(upscaler) : full };
+}
+
+/** Without `inner`, the samples themselves are upscaled. */
+function upscaled(upscaler: Upscaler, inner?: Reconstructor): Reconstructor {
   return {
     pixelSampling: inner?.pixelSampling ?? 'point',
     placeSamples: inner?.placeSamples?.bind(inner),
@@ -50,11 +61,7 @@ function createReconstructor(context: StageContext, settings: RenderSettings): P
 }
 
 /** Samples spread over a pixel's area need no jitter, unless the output has more pixels than they do. */
-export function jitterOf(
-  method: Reconstructor,
-  size: Size,
-  outputSize: Size,
-): ((number: number) => Offset) | undefined {
-  if (!sameSize(size, outputSize)) return (number) => haltonJitter(number, UPSCALE_JITTER);
+export function jitterOf(method: Reconstructor, isScaled: boolean): ((number: number) => Offset) | undefined {
+  if (isScaled) return (number) => haltonJitter(number, UPSCALE_JITTER);
   return method.pixelSampling === 'point' ? (number) => haltonJitter(number) : undefined;
 }

@@ -6,11 +6,10 @@ import { History, type ValueSlot } from '../frame/history.ts';
 import type { Recorder } from '../gpu/recorder.ts';
 import { disposeOnFailure, type Resources } from '../gpu/resources.ts';
 import { sameSize } from '../image/image.ts';
-import type { Reconstructor } from '../reconstruct/reconstructor.ts';
 import { UniformBudget } from '../sampling/uniform-budget.ts';
 import type { Tracer } from '../tracer/tracer.ts';
 import { TracerView } from '../tracer/tracer-view.ts';
-import { createMethod, jitterOf } from './method.ts';
+import { createMethod, jitterOf, type MethodBySize } from './method.ts';
 import { type RenderSettings, scaledSize, upscales } from './settings.ts';
 import { isCut, isSameShot, type Shot } from './shot.ts';
 
@@ -33,7 +32,7 @@ export interface RecordedFrame extends DisplaySource {
   readonly stillFrames: number;
 }
 
-type Stages = [view: TracerView, method: Reconstructor, budget: UniformBudget, exposure: AutoExposure];
+type Stages = [view: TracerView, methods: MethodBySize, budget: UniformBudget, exposure: AutoExposure];
 
 /** Settings that a pipeline is built for. All others may change from frame to frame. */
 const STRUCTURE = ['method', 'model', 'sampling', 'backend', 'tier', 'colorCorrection', 'debug'] as const;
@@ -73,7 +72,7 @@ export class Pipeline {
 
   /** Records one frame. Nothing that is remembered advances until `commit`. */
   record(recorder: Recorder, request: PipelineRequest): RecordedFrame {
-    const [view, method, budget, exposure] = this.#stages;
+    const [view, methods, budget, exposure] = this.#stages;
     const { shot, number } = request;
     const { camera, settings } = shot;
     const { seed, bounces, background, ground, size: outputSize } = settings;
@@ -86,7 +85,9 @@ export class Pipeline {
     const effort = request.effort(isStill);
     const size = scaledSize(outputSize, effort.scale);
     const aspect = outputSize.width / outputSize.height;
-    const jitter = jitterOf(method, size, outputSize);
+    const isScaled = !sameSize(size, outputSize);
+    const method = isScaled ? methods.scaled : methods.full;
+    const jitter = jitterOf(method, isScaled);
     const viewFromWorld = mat4.inverse(camera.worldFromView);
     const frame = this.#frames.begin(recorder, { size, number, seed, cut: !previous, jitter, viewFromWorld });
 

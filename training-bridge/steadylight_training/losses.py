@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 TEMPORAL_WEIGHT = 0.5
+SQUARED_SHARE = 0.7
 # L1 seeks the median, which for a path tracer lies below the mean. Matching the means of blocks undoes that.
 BRIGHTNESS_WEIGHT = 0.1
 BRIGHTNESS_BLOCK = 32
@@ -37,8 +38,8 @@ def saturation_penalty(logits: list[Tensor]) -> Tensor:
 
 
 def _distance(error: Tensor) -> Tensor:
-    """L1 for each image, averaged with the root of its squared error, which minds the few large errors at edges."""
-    return (error.abs().mean((2, 3, 4)) + (error.square().mean((2, 3, 4)) + 1e-8).sqrt()) / 2
+    """For each image, L1 mixed with the root of the squared error, which minds the few large errors at edges."""
+    return torch.lerp(error.abs().mean((2, 3, 4)), (error.square().mean((2, 3, 4)) + 1e-8).sqrt(), SQUARED_SHARE)
 
 
 def _log_block_means(radiance: Tensor) -> Tensor:

@@ -1,0 +1,127 @@
+import { expect, vi } from 'vitest';
+import { Resources } from '../../src/gpu/resources.ts';
+import { libraryTier, prepareGraph } from '../../src/inference/library/prepare-graph.ts';
+import { loadModelFolder } from '../../src/node/model-folder.ts';
+import { onnx } from '../../src/node/onnx.ts';
+import { tfjs } from '../../src/node/tfjs.ts';
+import { checkSettings } from '../../src/pipeline/settings.ts';
+import { defaultViewpoint, orbit } from '../../src/scene/camera.ts';
+import { poseScene } from '../../src/scene/pose.ts';
+import { gpuTest, testDevice } from '../support/gpu.ts';
+import { openRenderer, SIZE } from './harness.ts';
+
+const SMALLEST = { width: 32, height: 32 };
+
+function shotAt({ scene }, k) {
+  const viewpoint = defaultViewpoint(scene, poseScene(scene), SIZE.width / SIZE.height);
+  return { camera: orbit(viewpoint, 0.02 * k).camera, animation: 0, time: 0.1 * k };
+}
+
+async function renderFrames(renderer, ...numbers) {
+  for (const k of numbers) await renderer.renderAsync(shotAt(renderer, k));
+  return (await renderer.readImage()).data;
+}
+
+function relativeError(actual, expected) {
+  const sum = (values) => values.reduce((a, b) => a + Math.abs(b), 0);
+  return sum(actual.map((value, i) => value - expected[i])) / sum(expected);
+}
+
+/** `backend`, with `beforeRun(graph)` called before each run in a frame. */
+function watched(backend, beforeRun) {
+  return {
+    ...backend,
+    async compile(resources, bound) {
+      const run = await backend.compile(resources, bound);
+      let runs = 0;
+      return async (size) => {
+        if (runs++ > 0) await beforeRun(bound.graph);
+        return run(size);
+      };
+    },
+  };
+}
+
+for (const backend of [onnx, tfjs]) {
+  gpuTest(`frames through ${backend.name} match the built-in engine's`, async (gpu) => {
+    const renderer = await openRenderer(gpu, { tier: 'f32' });
+    for (const k of [0, 1, 2]) renderer.render(shotAt(renderer, k));
+    const expected = (await renderer.readImage()).data;
+    await renderer.configure({ backend });
+    expect(relativeError(await renderFrames(renderer, 0, 1, 2), expected)).toBeLessThan(1e-4);
+  });
+
+  gpuTest(`a steady frame on ${backend.name} allocates and reads back nothing, within one task`, async (gpu) => {
+    const renderer = await openRenderer(gpu, { backend });
+    await renderFrames(renderer, 0, 1);
+    const createBuffer = vi.spyOn(gpu.device, 'createBuffer');
+    const mapAsync = vi.spyOn(GPUBuffer.prototype, 'mapAsync');
+    const nextTask = vi.fn();
+    setImmediate(nextTask);
+    const { times } = await renderer.renderAsync(shotAt(renderer, 2));
+    const seen = { allocated: createBuffer.mock.calls, mapped: mapAsync.mock.contexts.map(({ label }) => label) };
+    expect(nextTask).not.toHaveBeenCalled();
+    expect(seen).toEqual({ allocated: [], mapped: ['timestamp readback'] });
+    vi.restoreAllMocks();
+    expect((await times).stagesMs.denoiser).toBeGreaterThan(0);
+  });
+}
+
+gpuTest('a frame that is refused, or fails in either network, leaves later frames bit-identical', async (gpu) => {
+  let failing = 'neither';
+  const backend = watched(tfjs, ({ name }) => name.includes(failing) && Promise.reject(new Error('stopped')));
+  const renderer = await openRenderer(gpu, { backend });
+  const expected = await renderFrames(renderer, 0, 1, 2);
+  renderer.invalidate();
+  await renderFrames(renderer, 0, 1);
+  expect(() => renderer.render(shotAt(renderer, 7))).toThrow(/tfjs .* Await renderAsync/);
+  for (failing of ['sampler', 'denoiser']) {
+    await expect(renderFrames(renderer, 8)).rejects.toThrow(new RegExp(`tfjs .* failed on ${failing}.*stopped`));
+  }
+  failing = 'neither';
+  expect(await renderFrames(renderer, 2)).toEqual(expected);
+});
+
+gpuTest('while a frame is being submitted, other frames are refused and new settings wait', async (gpu) => {
+  let release = () => {};
+  const gate = new Promise((resolve) => {
+    release = resolve;
+  });
+  const renderer = await openRenderer(gpu, { backend: watched(tfjs, () => gate) });
+  const view = await renderer.createView({ method: 'accumulate' });
+  const frame = renderer.renderAsync(shotAt(renderer, 0));
+  const configured = renderer.configure({ method: 'accumulate' });
+  await expect(renderFrames(renderer, 1)).rejects.toThrow('still being submitted');
+  expect(() => view.render(shotAt(view, 1))).toThrow('still being submitted');
+  expect(() => renderer.invalidate()).toThrow('still being submitted');
+  await renderer.createView({ method: 'accumulate' });
+  await gpu.device.queue.onSubmittedWorkDone();
+  expect(renderer.settings.method).toBe('neural');
+  release();
+  await Promise.all([frame, configured]);
+  expect(renderer.settings.method).toBe('accumulate');
+});
+
+gpuTest('what a library or the device cannot run is refused, with the remedy', async ({ device, resources }) => {
+  const minimal = await testDevice({ minimal: true });
+  const { sampler, denoiser } = await loadModelFolder('fast');
+  expect([libraryTier(onnx, device), libraryTier(onnx, minimal), libraryTier(tfjs, device)]).toEqual([
+    'f16',
+    'f32',
+    'f32',
+  ]);
+  expect(() => libraryTier(onnx, minimal, 'f16')).toThrow('no f16 tier on a GPU without shader-f16. Use f32.');
+  expect(() => libraryTier(onnx, device, 'matrix')).toThrow('no matrix tier. Use f16 or f32.');
+  await expect(openRenderer({ device }, { backend: tfjs, tier: 'f16' })).rejects.toThrow('no f16 tier. Use f32.');
+  expect(() => checkSettings({ backend: 'onnx' })).toThrow(`import from 'steadylight/onnx'`);
+
+  const huge = { capacity: { width: 3840, height: 2176 } };
+  await expect(prepareGraph(tfjs, resources, sampler, huge)).rejects.toThrow(/limit of \d+ pixels. Use a smaller/);
+  const limited = new Resources(minimal);
+  const fullHd = { capacity: { width: 1920, height: 1088 } };
+  await expect(prepareGraph(tfjs, limited, denoiser, fullHd)).rejects.toThrow('447 MiB, and this GPU allows 128 MiB');
+
+  await prepareGraph(onnx, resources, sampler, { capacity: SMALLEST });
+  await expect(prepareGraph(onnx, limited, sampler, { capacity: SMALLEST })).rejects.toThrow('another GPU device');
+  expect(limited.bytes).toBe(0);
+});
