@@ -49,16 +49,17 @@ export class Pipeline {
   readonly #frames: FrameSequence;
   readonly #shots: ValueSlot<{ shot: Shot; stillFrames: number }>;
 
-  static create(parent: Resources, tracer: Tracer, settings: RenderSettings): Promise<Pipeline> {
+  /** The other stages compile while `tracer` is still being built. */
+  static create(parent: Resources, tracer: Tracer | Promise<Tracer>, settings: RenderSettings): Promise<Pipeline> {
     const context = { resources: parent.child(), history: new History(), capacity: settings.size };
     return disposeOnFailure(context.resources, async () => {
       const stages = await Promise.all([
-        TracerView.create(context, tracer),
+        Promise.resolve(tracer).then((ready) => TracerView.create(context, ready)),
         createMethod(context, settings),
         UniformBudget.create(context),
         AutoExposure.create(context),
       ]);
-      return new Pipeline(context, tracer, stages);
+      return new Pipeline(context, await tracer, stages);
     });
   }
 

@@ -79,17 +79,22 @@ export class Renderer {
     const resources = new Resources(device);
     return disposeOnFailure(resources, async () => {
       const light = environment ?? scene.environment ?? studioEnvironment();
-      const tracer = await Tracer.create(resources, scene, { environment: light, editable, signal, onProgress });
+      const tracer = Tracer.create(resources, scene, { environment: light, editable, signal, onProgress });
       return Renderer.#view(resources, scene, tracer, settings);
     });
   }
 
-  static async #view(resources: Resources, scene: Scene, tracer: Tracer, settings: RenderSettings): Promise<Renderer> {
+  static async #view(
+    resources: Resources,
+    scene: Scene,
+    tracer: Tracer | Promise<Tracer>,
+    settings: RenderSettings,
+  ): Promise<Renderer> {
     const [pipeline, display] = await Promise.all([
       Pipeline.create(resources, tracer, settings),
       Display.create(resources),
     ]);
-    return new Renderer(resources, scene, tracer, settings, pipeline, display);
+    return new Renderer(resources, scene, await tracer, settings, pipeline, display);
   }
 
   private constructor(
