@@ -1,5 +1,5 @@
 import type { Tier } from '../gpu/device.ts';
-import { compileKernels, type Kernel } from '../gpu/kernel.ts';
+import { compileKernels, type Kernel, type KernelOptions } from '../gpu/kernel.ts';
 import { linkShader, type Shader } from '../gpu/shader.ts';
 import { realPrelude } from './network.ts';
 
@@ -8,10 +8,11 @@ export function compileTensorKernels<K extends string>(
   device: GPUDevice,
   shaders: Readonly<Record<K, Shader>>,
   tier: Tier,
+  options?: KernelOptions,
 ): Promise<Record<K, Kernel>> {
   const linked = Object.entries<Shader>(shaders).map(([key, shader]) => [
     key,
     linkShader(shader.name, realPrelude(tier), shader),
   ]);
-  return compileKernels<K>(device, Object.fromEntries(linked));
+  return compileKernels<K>(device, Object.fromEntries(linked), options);
 }

@@ -1,26 +1,13 @@
-#include "neural.wgsl"
-
-// One scale of the filter. Channels 0 to 24 of its head are the logits of a 5x5 kernel, in row order.
-struct Scale {
-  head: TensorLayout,
-  @align(16) coarserHead: TensorLayout,
-  size: vec2u,
-}
+#include "head.wgsl"
 
 const MERGE_CHANNEL = 25u;
 // Within this bound a softmax neither overflows nor underflows in f32, so it needs no pass to find the maximum.
 const KERNEL_LOGIT_BOUND = 30.0;
 
-@group(0) @binding(50) var<uniform> scale: Scale;
-@group(0) @binding(51) var<storage, read> head: array<vec4<Real>>;
 @group(0) @binding(52) var noisy: texture_2d<f32>;
 
 fn isInScale(pixel: vec2i) -> bool {
   return all(vec2u(pixel) < scale.size);
-}
-
-fn loadHead(plane: u32, pixel: vec2i) -> vec4f {
-  return vec4f(head[tensorIndex(scale.head, plane, vec2u(pixel))]);
 }
 
 fn sigmoid(logit: f32) -> f32 {

@@ -5,9 +5,19 @@
 @group(0) @binding(21) var<storage, read> meanLogDepth: f32;
 @group(0) @binding(22) var<storage, read_write> features: array<vec4<Real>>;
 @group(0) @binding(23) var normal: texture_2d<f32>;
+@group(0) @binding(24) var<storage, read_write> overflowFeatures: array<vec4<Real>>;
 
-fn storeFeatures(tensor: TensorLayout, plane: u32, pixel: vec2u, value: vec4f) {
-  features[tensorIndex(tensor, plane, pixel)] = vec4<Real>(value);
+struct InputLayout {
+  planes: TensorLayout,
+  overflowPlane: u32,
+}
+
+fn storeFeatures(tensor: InputLayout, plane: u32, pixel: vec2u, value: vec4f) {
+  if (plane < tensor.overflowPlane) {
+    features[tensorIndex(tensor.planes, plane, pixel)] = vec4<Real>(value);
+  } else {
+    overflowFeatures[tensorIndex(tensor.planes, plane - tensor.overflowPlane, pixel)] = vec4<Real>(value);
+  }
 }
 
 // The tensors are larger than the frame, which is mirrored into their padding.

@@ -7,6 +7,9 @@ struct Neural {
   samplerInput: TensorLayout,
   @align(16) denoiserInput: TensorLayout,
   spp: f32,
+  // An input that is too large for one binding has its planes from this one on in a second.
+  samplerOverflowPlane: u32,
+  denoiserOverflowPlane: u32,
 }
 
 // Stands for a colour where nothing is known. No real colour has a negative alpha.

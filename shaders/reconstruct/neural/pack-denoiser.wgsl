@@ -40,7 +40,7 @@ fn main(
   let noisy = compress(exposed);
   let history = compress(textureLoad(warpedColor, pixel, 0).rgb * historyGain());
   let change = select(0.0, grey(noisy - history) * cues.x, samples.count > 0.0);
-  let tensor = neural.denoiserInput;
+  let tensor = InputLayout(neural.denoiserInput, neural.denoiserOverflowPlane);
   storeFeatures(tensor, 0u, id.xy, vec4f(noisy, countFeature(samples.count)));
   storeFeatures(tensor, 1u, id.xy, vec4f(history, 2.0 * change));
   storeFeatures(tensor, 2u, id.xy, vec4f(albedo, depthFeature(motion.w)));

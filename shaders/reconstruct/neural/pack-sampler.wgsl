@@ -18,7 +18,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     textureStore(warpedCues, pixel, roundToF16(warped.cues));
   }
   let greyHistory = compress(vec3f(grey(warped.color.rgb))).x;
-  let tensor = neural.samplerInput;
+  let tensor = InputLayout(neural.samplerInput, neural.samplerOverflowPlane);
   storeFeatures(tensor, 0u, id.xy, vec4f(greyHistory, greyAlbedo, depthFeature(motion.w), countFeature(neural.spp)));
   storeFeatures(tensor, 1u, id.xy, shapeFeatures(pixel, motion.xy));
   storeFeatures(tensor, 2u, id.xy, cueFeatures(warped.cues));

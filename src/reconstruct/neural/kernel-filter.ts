@@ -1,7 +1,7 @@
-import applyKernel from '../../../shaders/reconstruct/neural/apply-kernel.wgsl';
 import filterFull from '../../../shaders/reconstruct/neural/filter-full.wgsl';
 import filterHalf from '../../../shaders/reconstruct/neural/filter-half.wgsl';
 import filterQuarter from '../../../shaders/reconstruct/neural/filter-quarter.wgsl';
+import headShader from '../../../shaders/reconstruct/neural/head.wgsl';
 import type { Frame, StageContext } from '../../frame/frame.ts';
 import type { Tier } from '../../gpu/device.ts';
 import type { Bindings, Kernel } from '../../gpu/kernel.ts';
@@ -9,6 +9,7 @@ import type { Uniform } from '../../gpu/resources.ts';
 import type { Size } from '../../image/image.ts';
 import { paddedSize, type Tensor } from '../../inference/network.ts';
 import { compileTensorKernels } from '../../inference/tensor-kernels.ts';
+import { createHeadUniform, type FusedHead, headOptions } from './fused-head.ts';
 
 /** Coarse to fine, as they are filtered. */
 const SCALES = [
@@ -35,18 +36,24 @@ export class KernelFilter {
   readonly inputs: Bindings;
   readonly #kernels: Record<ScaleName, Kernel>;
   readonly #images: readonly ScaleImages[];
+  readonly #headConvolution: Uniform;
 
-  static async create(context: StageContext, tier: Tier): Promise<KernelFilter> {
-    const shaders = { quarter: filterQuarter, half: filterHalf, full: filterFull };
-    return new KernelFilter(context, await compileTensorKernels(context.resources.device, shaders, tier));
+  static async create(context: StageContext, tier: Tier, head: FusedHead): Promise<KernelFilter> {
+    const { device } = context.resources;
+    const [coarse, full] = await Promise.all([
+      compileTensorKernels(device, { quarter: filterQuarter, half: filterHalf }, tier),
+      compileTensorKernels(device, { full: filterFull }, tier, headOptions(head)),
+    ]);
+    return new KernelFilter(context, { ...coarse, ...full }, head);
   }
 
-  private constructor({ resources, capacity }: StageContext, kernels: Record<ScaleName, Kernel>) {
+  private constructor({ resources, capacity }: StageContext, kernels: Record<ScaleName, Kernel>, head: FusedHead) {
+    this.#headConvolution = createHeadUniform(resources, head);
     this.#kernels = kernels;
     this.#images = SCALES.map(({ name, divisor }) => {
       const size = divide(paddedSize(capacity), divisor);
       return {
-        scale: resources.uniform(`${name} scale`, applyKernel.structs.Scale),
+        scale: resources.uniform(`${name} scale`, headShader.structs.Scale),
         noisy: resources.texture(`noisy image, ${name} size`, size, 'rgba16float'),
         ...(divisor > 1 && { filtered: resources.texture(`filtered image, ${name} size`, size, 'rgba16float') }),
       };
@@ -74,6 +81,7 @@ export class KernelFilter {
         ...shared,
         ...images,
         head: head.binding,
+        headConvolution: this.#headConvolution,
         coarserHead: coarserHead.binding,
         coarser: bindings.filtered,
       };

@@ -4,6 +4,7 @@ import type { Frame, StageContext } from '../../frame/frame.ts';
 import type { Tier } from '../../gpu/device.ts';
 import type { Bindings, Kernel } from '../../gpu/kernel.ts';
 import { compileTensorKernels } from '../../inference/tensor-kernels.ts';
+import { type FusedHead, headOptions } from './fused-head.ts';
 
 /** Runs the last filter pass again, keeping the parts that it blends. */
 export class NeuralDebug {
@@ -12,9 +13,13 @@ export class NeuralDebug {
   readonly #kernels: readonly Kernel[];
   readonly #outputs: Bindings;
 
-  static async create(context: StageContext, tier: Tier): Promise<NeuralDebug> {
-    const kernels = await compileTensorKernels(context.resources.device, { debugImages, debugHistory }, tier);
-    return new NeuralDebug(context, Object.values(kernels));
+  static async create(context: StageContext, tier: Tier, head: FusedHead): Promise<NeuralDebug> {
+    const { device } = context.resources;
+    const [images, history] = await Promise.all([
+      compileTensorKernels(device, { debugImages }, tier, headOptions(head)),
+      compileTensorKernels(device, { debugHistory }, tier),
+    ]);
+    return new NeuralDebug(context, [images.debugImages, history.debugHistory]);
   }
 
   private constructor({ resources, capacity }: StageContext, kernels: readonly Kernel[]) {

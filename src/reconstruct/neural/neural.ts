@@ -11,12 +11,14 @@ import type { Bindings, Kernel } from '../../gpu/kernel.ts';
 import type { Uniform } from '../../gpu/resources.ts';
 import type { Backend } from '../../inference/library/backend.ts';
 import { createLibraryNetworks } from '../../inference/library/networks.ts';
-import { type Network, paddedSize } from '../../inference/network.ts';
+import { type Network, paddedSize, type Tensor } from '../../inference/network.ts';
 import { compileTensorKernels } from '../../inference/tensor-kernels.ts';
 import { createWgslNetworks } from '../../inference/wgsl/networks.ts';
+import { detachHead } from '../../model/detach-head.ts';
 import type { Model } from '../../model/model.ts';
 import { SoftmaxBudget } from '../../sampling/softmax-budget.ts';
 import type { ReconstructInput, Reconstructor } from '../reconstructor.ts';
+import { MAX_FUSED_CHANNELS } from './fused-head.ts';
 import { KernelFilter } from './kernel-filter.ts';
 import { NeuralDebug } from './neural-debug.ts';
 
@@ -39,6 +41,14 @@ interface Parts {
   readonly debug?: NeuralDebug;
 }
 
+function inputBindings({ binding, overflow }: Tensor): Bindings {
+  return { features: binding, ...(overflow && { overflowFeatures: overflow.binding }) };
+}
+
+function overflowPlane({ channels, overflow }: Tensor): number {
+  return overflow?.firstPlane ?? Math.ceil(channels / 4);
+}
+
 /** Neural temporal adaptive sampling and denoising (Hasselgren et al. 2020). */
 export class Neural implements Reconstructor {
   readonly pixelSampling = 'area';
@@ -51,15 +61,17 @@ export class Neural implements Reconstructor {
   static async create(context: StageContext, options: NeuralOptions): Promise<Neural> {
     const { model, backend = 'wgsl', tier, adaptive, debug } = options;
     const { resources, capacity } = context;
-    const graphs = adaptive ? [model.sampler, model.denoiser] : [model.denoiser];
+    // The libraries run a model's files as they are.
+    const { graph, head } = detachHead(model.denoiser, 'full', backend === 'wgsl' ? MAX_FUSED_CHANNELS : 0);
+    const graphs = adaptive ? [model.sampler, graph] : [graph];
     const [networks, kernels, filter, budget, debugImages] = await Promise.all([
       backend === 'wgsl'
         ? createWgslNetworks(resources, graphs, { tier, capacity: paddedSize(capacity) })
         : createLibraryNetworks(backend, resources, graphs, { tier, capacity: paddedSize(capacity) }),
       compileTensorKernels(resources.device, SHADERS, tier),
-      KernelFilter.create(context, tier),
+      KernelFilter.create(context, tier, head),
       adaptive ? SoftmaxBudget.create(context, tier) : undefined,
-      debug ? NeuralDebug.create(context, tier) : undefined,
+      debug ? NeuralDebug.create(context, tier, head) : undefined,
     ]);
     const sampler = budget && { network: networks[0], budget };
     return new Neural(context, { kernels, denoiser: networks[graphs.length - 1], filter, sampler, debug: debugImages });
@@ -74,6 +86,7 @@ export class Neural implements Reconstructor {
       neural: this.#uniform,
       tileSums: resources.buffer('depth tiles', 8 * tileCount(capacity)),
       mean: meanLogDepth,
+      overflowFeatures: resources.buffer('unused input planes', 0),
       meanLogDepth,
       warpedColor: resources.texture('warped history', capacity, 'rgba16float'),
       warpedState: resources.texture('warped state', capacity, 'rgba16float'),
@@ -96,14 +109,20 @@ export class Neural implements Reconstructor {
     const padded = paddedSize(size);
     // With no sampler, its features go where the denoiser's will overwrite them.
     const { input } = sampler?.network ?? denoiser;
-    this.#uniform.write({ samplerInput: input.layout(padded), denoiserInput: denoiser.input.layout(padded), spp });
+    this.#uniform.write({
+      samplerInput: input.layout(padded),
+      denoiserInput: denoiser.input.layout(padded),
+      spp,
+      samplerOverflowPlane: overflowPlane(input),
+      denoiserOverflowPlane: overflowPlane(denoiser.input),
+    });
     const { color: previousColor, state: previousState, past: previousPast } = this.#memory.previous;
     const bindings = {
       ...this.#bindings(frame, guides),
       previousColor,
       previousState,
       previousPast,
-      features: input.binding,
+      ...inputBindings(input),
     };
     recorder.stage('warp');
     recorder.dispatchPixels(kernels.sumDepths, bindings, size);
@@ -123,7 +142,7 @@ export class Neural implements Reconstructor {
     recorder.stage('pack');
     recorder.dispatchPixels(
       kernels.packDenoiser,
-      { ...bindings, ...filter.inputs, features: denoiser.input.binding },
+      { ...bindings, ...filter.inputs, ...inputBindings(denoiser.input) },
       padded,
     );
     recorder.stage('denoiser');
