@@ -57,7 +57,28 @@ export async function compileKernels<K extends string>(
   return Object.fromEntries(await Promise.all(pending));
 }
 
+/** Compiles without a promise, for a kernel that is needed at once. Work that uses it waits for the compiler. */
+export function compileKernelNow(device: GPUDevice, shader: Shader, options: KernelOptions = {}): Kernel {
+  const { descriptor, kernelOf } = describe(device, shader.name, shader.chunks.join('\n'), options);
+  return kernelOf(device.createComputePipeline(descriptor));
+}
+
 async function compile(device: GPUDevice, label: string, code: string, options: KernelOptions): Promise<Kernel> {
+  const { descriptor, kernelOf } = describe(device, label, code, options);
+  return device.createComputePipelineAsync(descriptor).then(kernelOf, async (error: unknown) => {
+    const lines = code.split('\n');
+    const { messages } = await descriptor.compute.module.getCompilationInfo();
+    const causes = [...messages].map(({ message, lineNum }) => `${message}, at "${lines[lineNum - 1]}"`);
+    throw new SteadylightError('gpu', `Shader ${label} did not compile: ${causes.join('; ') || messageOf(error)}`);
+  });
+}
+
+function describe(
+  device: GPUDevice,
+  label: string,
+  code: string,
+  options: KernelOptions,
+): { descriptor: GPUComputePipelineDescriptor; kernelOf: (pipeline: GPUComputePipeline) => Kernel } {
   const declared = declaredBindings(code, options.filtered ?? []);
   const groups = Array.from({ length: Math.max(-1, ...declared.map(({ group }) => group)) + 1 }, (_, index): Group => {
     const declarations = declared.filter(({ group }) => group === index);
@@ -67,20 +88,15 @@ async function compile(device: GPUDevice, label: string, code: string, options: 
   const module = device.createShaderModule({ label, code });
   const constants = Object.fromEntries(Object.entries(options.constants ?? {}).map(([name, value]) => [name, +value]));
   const layout = device.createPipelineLayout({ bindGroupLayouts: groups.map((group) => group.layout) });
-  const pipeline = await device
-    .createComputePipelineAsync({ label, layout, compute: { module, constants } })
-    .catch(async (error: unknown) => {
-      const lines = code.split('\n');
-      const { messages } = await module.getCompilationInfo();
-      const causes = [...messages].map(({ message, lineNum }) => `${message}, at "${lines[lineNum - 1]}"`);
-      throw new SteadylightError('gpu', `Shader ${label} did not compile: ${causes.join('; ') || messageOf(error)}`);
-    });
   return {
-    bind(pass, bindings) {
-      pass.setPipeline(pipeline);
-      for (const [index, group] of groups.entries())
-        pass.setBindGroup(index, bindGroup(device, label, group, bindings));
-    },
+    descriptor: { label, layout, compute: { module, constants } },
+    kernelOf: (pipeline) => ({
+      bind(pass, bindings) {
+        pass.setPipeline(pipeline);
+        for (const [index, group] of groups.entries())
+          pass.setBindGroup(index, bindGroup(device, label, group, bindings));
+      },
+    }),
   };
 }
 

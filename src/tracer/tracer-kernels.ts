@@ -6,56 +6,92 @@ import traceCamera from '../../shaders/tracer/paths/trace-camera.wgsl';
 import tracePaths from '../../shaders/tracer/paths/trace-paths.wgsl';
 import traceRays from '../../shaders/tracer/paths/trace-rays.wgsl';
 import { SteadylightError } from '../error.ts';
-import { compileKernels, type Kernel } from '../gpu/kernel.ts';
+import { compileKernel, compileKernelNow, compileKernels, type Kernel, type KernelOptions } from '../gpu/kernel.ts';
+import type { Shader } from '../gpu/shader.ts';
+import type { Scene } from '../scene/scene.ts';
+import { GpuGeometry } from './geometry/geometry.ts';
+import { GpuSky } from './lights/gpu-sky.ts';
+import { ALL_MATERIAL_FEATURES, GpuMaterials, materialConstants } from './materials/materials.ts';
+import { ALL_PASSAGE_FEATURES, passageConstants } from './passage.ts';
 import { TUNING } from './tuning.ts';
 
 /** The values of the geometry's and the materials' overrides: what a kernel can draw. */
-export type Features = Readonly<Record<string, boolean>>;
+type Features = Readonly<Record<string, boolean>>;
 
-export type KernelSet = Readonly<
-  Record<'guides' | 'traceCamera' | 'traceRays' | 'shade' | 'probeLights' | 'refitLights', Kernel>
->;
+/** The slowest to compile come first. */
+function shaders(): Record<'shade' | 'guides' | 'probeLights' | 'traceRays' | 'traceCamera', Shader> {
+  const whole = TUNING.wavefront ? undefined : (TUNING.pool ?? tracePaths);
+  return {
+    shade: whole ?? shade,
+    guides: renderGuides,
+    probeLights,
+    traceRays: whole ?? traceRays,
+    traceCamera: whole ?? traceCamera,
+  };
+}
 
-/** Kernels for some features alone, and perhaps spare ones for all. */
+export type KernelSet = Readonly<Record<keyof ReturnType<typeof shaders>, Kernel>>;
+
+const filtered = [...GpuMaterials.filtered, ...GpuSky.filtered];
+
+/** Kernels for one scene's features alone, and perhaps spare ones for all. */
 export class TracerKernels {
+  /** It has every feature, as it runs too seldom to be worth a compile for each scene. */
+  readonly refitLights: Kernel;
   readonly #features: Features;
   readonly #specialised: KernelSet;
-  readonly #general: KernelSet | undefined;
+  readonly #spare: (() => KernelSet) | undefined;
 
   static async compile(
     device: GPUDevice,
-    features: { readonly present: Features; readonly all: Features },
-    options: { readonly filtered: readonly string[]; readonly editable: boolean },
+    scene: Scene,
+    { editable }: { readonly editable: boolean },
   ): Promise<TracerKernels> {
-    const { filtered, editable } = options;
-    const whole = TUNING.pool ?? tracePaths;
-    const hot = {
-      guides: renderGuides,
-      ...(TUNING.wavefront
-        ? { traceCamera, traceRays, shade }
-        : { traceCamera: whole, traceRays: whole, shade: whole }),
-    };
-    const [specialised, general, small] = await Promise.all([
-      compileKernels(device, hot, { constants: features.present, filtered }),
-      editable ? compileKernels(device, hot, { constants: features.all, filtered }) : undefined,
-      // These take too little of a frame to be worth a compile for each scene. By default, every feature is on.
-      compileKernels(device, { probeLights, refitLights }, { filtered }),
+    const hasInstances = GpuGeometry.needsInstances(scene);
+    const features = featuresOf(scene);
+    const [specialised, refit] = await Promise.all([
+      compileKernels(device, shaders(), { constants: { hasInstances, ...features }, filtered }),
+      compileKernel(device, refitLights, { filtered }),
     ]);
-    return new TracerKernels(features.present, { ...specialised, ...small }, general && { ...general, ...small });
+    const constants = { hasInstances, ...ALL_PASSAGE_FEATURES, ...ALL_MATERIAL_FEATURES };
+    const spare = editable ? compileInBackground(device, { constants, filtered }) : undefined;
+    return new TracerKernels(features, specialised, refit, spare);
   }
 
-  private constructor(features: Features, specialised: KernelSet, general: KernelSet | undefined) {
+  private constructor(features: Features, specialised: KernelSet, refit: Kernel, spare?: () => KernelSet) {
+    this.refitLights = refit;
     this.#features = features;
     this.#specialised = specialised;
-    this.#general = general;
+    this.#spare = spare;
   }
 
-  /** The fastest kernels that have these features. */
-  choose(needed: Features): KernelSet {
+  /** The fastest kernels that can draw the scene. */
+  choose(scene: Scene): KernelSet {
+    const needed = featuresOf(scene);
     const missing = Object.keys(needed).filter((name) => needed[name] && !this.#features[name]);
     if (missing.length === 0) return this.#specialised;
-    if (this.#general) return this.#general;
+    if (this.#spare) return this.#spare();
     const cause = `This edit needs shader features that the scene was loaded without (${missing.join(', ')})`;
     throw new SteadylightError('unsupported', `${cause}. Load it with the option editable: true.`);
   }
+}
+
+/** Starts a compile that nothing waits for. If the kernels are asked for before it ends, the next frame waits. */
+function compileInBackground(device: GPUDevice, options: KernelOptions): () => KernelSet {
+  let kernels: KernelSet | undefined;
+  const keep = (compiled: KernelSet): void => {
+    kernels ??= compiled;
+  };
+  // A failure comes again, as a device error, if the kernels are ever needed.
+  compileKernels(device, shaders(), options).then(keep, () => {});
+  return () => {
+    kernels ??= Object.fromEntries(
+      Object.entries(shaders()).map(([name, shader]) => [name, compileKernelNow(device, shader, options)]),
+    ) as KernelSet;
+    return kernels;
+  };
+}
+
+function featuresOf(scene: Scene): Features {
+  return { ...passageConstants(scene), ...materialConstants(scene.materials) };
 }

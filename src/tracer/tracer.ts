@@ -10,15 +10,15 @@ import { GpuGeometry } from './geometry/geometry.ts';
 import { GpuLights, MAX_SAMPLED_TRIANGLES } from './lights/gpu-lights.ts';
 import { GpuSky } from './lights/gpu-sky.ts';
 import { checkLight, checkLightCount } from './lights/punctual-lights.ts';
-import { ALL_MATERIAL_FEATURES, GpuMaterials, type MaterialOptions, materialConstants } from './materials/materials.ts';
-import { ALL_PASSAGE_FEATURES, hasCulledBack, isPassable, passageConstants } from './passage.ts';
-import { type Features, type KernelSet, TracerKernels } from './tracer-kernels.ts';
+import { GpuMaterials, type MaterialOptions } from './materials/materials.ts';
+import { hasCulledBack, isPassable } from './passage.ts';
+import { type KernelSet, TracerKernels } from './tracer-kernels.ts';
 
 export interface TracerOptions extends TaskOptions, Partial<MaterialOptions> {
   readonly environment: Environment;
   /** The rest pose by default. The ground lies under this pose, and stays there. */
   readonly pose?: Pose;
-  /** Whether to compile spare kernels too, for edits that bring a feature which the scene lacks. True by default. */
+  /** Whether to compile spare kernels in the background, for edits that bring a new feature. True by default. */
   readonly editable?: boolean;
 }
 
@@ -61,17 +61,17 @@ export class Tracer {
     const resources = parent.child();
     return disposeOnFailure(resources, async () => {
       const sky = new GpuSky(resources, environment);
-      const materials = await GpuMaterials.create(resources, scene, { textureBudgetBytes });
-      const geometry = await GpuGeometry.create(resources, scene, pose, task);
-      task.onProgress?.({ step: 'Compiling shaders', fraction: 0 });
-      const { hasInstances } = geometry.constants;
-      const present = { hasInstances, ...featuresOf(scene) };
-      const all = { hasInstances, ...ALL_PASSAGE_FEATURES, ...ALL_MATERIAL_FEATURES };
-      const filtered = [...materials.filtered, ...GpuSky.filtered];
-      const kernels = await TracerKernels.compile(resources.device, { present, all }, { filtered, editable });
+      const [kernels, materials, geometry] = await Promise.all([
+        TracerKernels.compile(resources.device, scene, { editable }),
+        GpuMaterials.create(resources, scene, { textureBudgetBytes }),
+        GpuGeometry.create(resources, scene, pose, task).then((built) => {
+          task.onProgress?.({ step: 'Compiling shaders', fraction: 0 });
+          return built;
+        }),
+      ]);
       task.signal?.throwIfAborted();
       task.onProgress?.({ step: 'Compiling shaders', fraction: 1 });
-      const lights = new GpuLights(resources, kernels.choose(present).refitLights);
+      const lights = new GpuLights(resources, kernels.refitLights);
       return new Tracer(scene, pose, { geometry, materials, sky, lights, kernels });
     });
   }
@@ -82,7 +82,7 @@ export class Tracer {
     this.#parts = parts;
     this.#scene = scene;
     this.#pose = pose;
-    this.#kernels = parts.kernels.choose(featuresOf(scene));
+    this.#kernels = parts.kernels.choose(scene);
     this.#apply(scene);
   }
 
@@ -133,7 +133,7 @@ export class Tracer {
     checkInteger('The material index', index, 0, this.#scene.materials.length - 1);
     const scene = { ...this.#scene, materials: this.#scene.materials.with(index, material) };
     // Either may refuse the edit, and neither has then changed anything.
-    const kernels = this.#parts.kernels.choose(featuresOf(scene));
+    const kernels = this.#parts.kernels.choose(scene);
     this.#parts.materials.update(index, material);
     this.#kernels = kernels;
     this.#apply(scene);
@@ -170,10 +170,6 @@ export class Tracer {
     this.#scene = scene;
     this.#revision++;
   }
-}
-
-function featuresOf(scene: Scene): Features {
-  return { ...passageConstants(scene), ...materialConstants(scene.materials) };
 }
 
 function groundUnder({ min, max }: Bounds): Ground {

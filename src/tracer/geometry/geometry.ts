@@ -50,6 +50,11 @@ export class GpuGeometry {
   #hasAlphaTest: boolean;
   #bounds: Bounds | undefined;
 
+  /** What `constants.hasInstances` will be with the default options, so that kernels can compile meanwhile. */
+  static needsInstances(scene: Scene): boolean {
+    return planTree(scene, DEFAULT_SPARE_TRIANGLES).instanced.size > 0;
+  }
+
   static create(resources: Resources, scene: Scene, pose: Pose, options: GeometryOptions = {}): Promise<GpuGeometry> {
     const scope = resources.child();
     return disposeOnFailure(scope, async () => {

@@ -18,9 +18,9 @@ export const DEFAULT_MATERIAL_OPTIONS: MaterialOptions = { textureBudgetBytes: 2
 
 /** A scene's materials and textures, as the shaders in shaders/tracer/materials read them from group 2. */
 export class GpuMaterials {
-  readonly bindings: Bindings;
   /** For `KernelOptions.filtered`. */
-  readonly filtered: readonly string[] = ['atlasLinear', 'atlasSrgb', 'albedoTable'];
+  static readonly filtered: readonly string[] = ['atlasLinear', 'atlasSrgb', 'albedoTable'];
+  readonly bindings: Bindings;
   readonly warnings: readonly string[];
   readonly #device: GPUDevice;
   readonly #buffer: GPUBuffer;

@@ -69,7 +69,7 @@ export async function probeMaterials(resources, probes, { images = [], ...option
       {
         count: probes.length * repeats,
         bindings,
-        filtered: gpu.filtered,
+        filtered: GpuMaterials.filtered,
         constants,
       },
     );
