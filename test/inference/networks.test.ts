@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { submit } from '../../src/gpu/recorder.ts';
+import { describeLayers } from '../../src/inference/wgsl/describe-layers.ts';
 import { fuseGraph } from '../../src/inference/wgsl/layers.ts';
 import { createWgslNetworks } from '../../src/inference/wgsl/networks.ts';
 import { parseGraph } from '../../src/model/parse-graph.ts';
@@ -31,6 +32,7 @@ gpuTest(
     const create = (options) =>
       createWgslNetworks(resources, [graphOf(conv('x', 'y', [4, 4, 1]))], { tier: 'f32', capacity, ...options });
     await expect(create({ tier: 'f16' })).rejects.toThrow('shader-f16');
+    await expect(create({ tier: 'matrix' })).rejects.toThrow('which this GPU lacks. Use f32.');
     await expect(create({ capacity: { width: 33, height: 32 } })).rejects.toThrow('33x32');
     await expect(create({ capacity: { width: 4096, height: 4096 } })).rejects.toThrow('needs 256 MiB');
     expect(resources.bytes).toBe(0);
@@ -46,4 +48,14 @@ gpuTest('an overflow in f16 saturates, and does not become an infinity', async (
   writeTensor(device, network.input, 'f16', capacity, new Float32Array(4 * 32 * 32).fill(20));
   submit(device, (recorder) => network.record(recorder, capacity));
   expect(new Set(await readTensor(device, network.outputs.y, 'f16', capacity, 0))).toEqual(new Set([65504]));
+});
+
+gpuTest('can make each layer a stage, under the label that describes it', async ({ resources }) => {
+  const graph = graphOf(conv('x', 'a', [4, 8, 2]), conv('a', 'y', [8, 4, 1]));
+  const labels = ['1: 2x2 4>8 at 1/2', '2: 1x1 8>4 at 1/2'];
+  expect(describeLayers(graph)).toEqual(labels.map((label, i) => ({ label, flopsPerPixel: [64, 16][i] })));
+  const [network] = await createWgslNetworks(resources, [graph], { tier: 'f32', capacity, layerStages: true });
+  const calls = [];
+  network.record({ stage: (name) => calls.push(name), dispatch: () => calls.push('dispatch') }, capacity);
+  expect(calls).toEqual(labels.flatMap((label) => [label, 'dispatch']));
 });

@@ -2,14 +2,18 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { submit } from '../../src/gpu/recorder.ts';
+import { createLibraryNetworks } from '../../src/inference/library/networks.ts';
+import { SplitRecorder } from '../../src/inference/library/split-recorder.ts';
+import { chooseKernel } from '../../src/inference/wgsl/choose-kernel.ts';
 import { fuseGraph, planesOf } from '../../src/inference/wgsl/layers.ts';
 import { planMemory } from '../../src/inference/wgsl/memory-plan.ts';
 import { createWgslNetworks } from '../../src/inference/wgsl/networks.ts';
-import { defaultTiling } from '../../src/inference/wgsl/tiling.ts';
+import { detachHead } from '../../src/model/detach-head.ts';
 import { MODEL_PRESETS } from '../../src/model/model.ts';
 import { parseGraph } from '../../src/model/parse-graph.ts';
 import { loadModelFolder } from '../../src/node/model-folder.ts';
+import { onnx } from '../../src/node/onnx.ts';
+import { tfjs } from '../../src/node/tfjs.ts';
 import { gpuTest } from '../support/gpu.ts';
 import { runPython } from '../support/python.ts';
 import { readTensor, writeTensor } from '../support/tensor.ts';
@@ -30,7 +34,7 @@ const FORMS = [
 const TOLERANCES = { f32: { mean: 1e-5, worst: 1e-4 }, f16: { mean: 0.005, worst: 0.06 } };
 
 /** The tiles that a layer gets in a 4K image, which no image small enough for a test would reach. */
-const tilingAt4k = (layer) => defaultTiling(layer, { width: 3840, height: 2176 });
+const kernelAt4k = (layer, _size, ...rest) => chooseKernel(layer, { width: 3840, height: 2176 }, ...rest);
 
 const folder = mkdtempSync(join(tmpdir(), 'steadylight-'));
 beforeAll(() => runPython(new URL('pytorch_cases.py', import.meta.url), folder));
@@ -42,7 +46,9 @@ function example(prefix, { width, height }, name) {
 
 async function run({ device, network, graph, tier, prefix }, size) {
   writeTensor(device, network.input, tier, size, example(prefix, size, 'features'));
-  submit(device, (recorder) => network.record(recorder, size));
+  const recorder = new SplitRecorder(device);
+  network.record(recorder, size);
+  await recorder.submit();
   const outputs = {};
   for (const [name, { level }] of Object.entries(graph.outputs)) {
     outputs[name] = await readTensor(device, network.outputs[name], tier, size, level);
@@ -50,13 +56,13 @@ async function run({ device, network, graph, tier, prefix }, size) {
   return outputs;
 }
 
-async function expectParity(subject, size) {
+async function expectParity(subject, size, tolerances = TOLERANCES) {
   for (const [name, actual] of Object.entries(await run(subject, size))) {
     const expected = example(subject.prefix, size, name);
     const scale = expected.reduce((sum, value) => sum + Math.abs(value), 0) / expected.length;
     const errors = expected.map((value, i) => Math.abs(actual[i] - value) / scale);
     const what = `${subject.prefix} ${name} at ${size.width}x${size.height}`;
-    const { mean, worst } = TOLERANCES[subject.tier];
+    const { mean, worst } = tolerances[subject.tier === 'f32' ? 'f32' : 'f16'];
     expect(actual.length, what).toBe(expected.length);
     expect(errors.reduce((a, b) => a + b) / errors.length, what).toBeLessThan(mean);
     expect(
@@ -66,9 +72,9 @@ async function expectParity(subject, size) {
   }
 }
 
-async function modelSubjects(resources, preset, options) {
+async function modelSubjects(resources, preset, options, create = createWgslNetworks) {
   const model = await loadModelFolder(join(folder, preset));
-  const networks = await createWgslNetworks(resources, [model.sampler, model.denoiser], { capacity, ...options });
+  const networks = await create(resources, [model.sampler, model.denoiser], { capacity, ...options });
   return ['sampler', 'denoiser'].map((name, i) => ({
     device: resources.device,
     network: networks[i],
@@ -78,7 +84,7 @@ async function modelSubjects(resources, preset, options) {
   }));
 }
 
-for (const tier of ['f16', 'f32']) {
+for (const tier of ['f16', 'f32', 'matrix']) {
   const deviceOptions = { minimal: tier === 'f32' };
 
   for (const preset of MODEL_PRESETS) {
@@ -101,7 +107,7 @@ for (const tier of ['f16', 'f32']) {
       `${form} in ${tier} matches PyTorch with the largest tiles`,
       async ({ device, resources }) => {
         const graph = parseGraph(form, readFileSync(join(folder, `${form}.onnx`)));
-        const [network] = await createWgslNetworks(resources, [graph], { tier, capacity, tiling: tilingAt4k });
+        const [network] = await createWgslNetworks(resources, [graph], { tier, capacity, kernelFor: kernelAt4k });
         for (const size of SIZES) await expectParity({ device, network, graph, tier, prefix: form }, size);
       },
       deviceOptions,
@@ -109,9 +115,38 @@ for (const tier of ['f16', 'f32']) {
   }
 }
 
+/** ONNX Runtime adds up all of an output's products in one f16 sum. */
+const LIBRARY_TOLERANCES = { ...TOLERANCES, f16: { mean: 0.015, worst: 0.15 } };
+
+// ONNX Runtime keeps its first device, so these all share one.
+for (const backend of [onnx, tfjs]) {
+  const create = (...rest) => createLibraryNetworks(backend, ...rest);
+  const [, smallest, wide] = SIZES;
+
+  for (const tier of backend.tiers) {
+    for (const preset of MODEL_PRESETS) {
+      gpuTest(`${preset} on ${backend.name} in ${tier} matches PyTorch`, async ({ resources }) => {
+        const sizes = preset === 'fast' ? [wide, smallest, wide] : [smallest];
+        const subjects = await modelSubjects(resources, preset, { tier, capacity: sizes[0] }, create);
+        for (const size of sizes) {
+          for (const subject of subjects) await expectParity(subject, size, LIBRARY_TOLERANCES);
+        }
+      });
+    }
+  }
+
+  for (const form of FORMS) {
+    gpuTest(`${form} on ${backend.name} matches PyTorch`, async ({ device, resources }) => {
+      const graph = parseGraph(form, readFileSync(join(folder, `${form}.onnx`)));
+      const [network] = await create(resources, [graph], { tier: 'f32', capacity: wide });
+      await expectParity({ device, network, graph, tier: 'f32', prefix: form }, wide);
+    });
+  }
+}
+
 gpuTest('the same input gives the same bits, whatever ran before and whatever the tiles', async ({ resources }) => {
   const [sampler, denoiser] = await modelSubjects(resources, 'fast', { tier: 'f16' });
-  const [, retiled] = await modelSubjects(resources, 'fast', { tier: 'f16', tiling: tilingAt4k });
+  const [, retiled] = await modelSubjects(resources, 'fast', { tier: 'f16', kernelFor: kernelAt4k });
   const bitsOf = async (subject) =>
     Buffer.concat(Object.values(await run(subject, SIZES[2])).map(({ buffer }) => Buffer.from(buffer)));
   const first = await bitsOf(denoiser);
@@ -121,9 +156,14 @@ gpuTest('the same input gives the same bits, whatever ran before and whatever th
   expect(first.equals(await bitsOf(retiled))).toBe(true);
 });
 
-test('the tensors of fast take at most 350 MiB at 1920x1088 in f16', async () => {
+test.each([
+  ['f16', 8, 205],
+  ['f32', 16, 410],
+])('the tensors of fast at 1920x1088 in %s fit default bindings', async (_, elementBytes, mostMib) => {
   const { sampler, denoiser } = await loadModelFolder(join(folder, 'fast'));
-  const bytesOf = (shape) => (1920 >> shape.level) * (1088 >> shape.level) * planesOf(shape) * 8;
-  const { bufferBytes } = planMemory([sampler, denoiser].map(fuseGraph), bytesOf);
-  expect(bufferBytes.reduce((a, b) => a + b) / 2 ** 20).toBeLessThanOrEqual(350);
+  const planeMib = (1920 * 1088 * elementBytes) / 2 ** 20;
+  const graphs = [sampler, detachHead(denoiser, 'full', 16).graph].map((graph) => fuseGraph(graph, 128 / planeMib));
+  const { bufferBytes } = planMemory(graphs, (shape) => (2 ** 20 * planeMib * planesOf(shape)) / 4 ** shape.level);
+  expect(Math.max(...bufferBytes) / 2 ** 20).toBeLessThanOrEqual(128);
+  expect(bufferBytes.reduce((a, b) => a + b) / 2 ** 20).toBeLessThanOrEqual(mostMib);
 });
