@@ -13,7 +13,7 @@ const SHARE = ['0', '0.5', '1'] as const;
 
 export const VIEW_DESCRIPTIONS: Readonly<Record<DisplayView, ViewDescription>> = {
   image: { label: 'Image' },
-  raw: { label: 'Raw samples', meaning: 'What the tracer found in this frame alone.' },
+  raw: { label: 'Raw', meaning: 'What the tracer found in this frame alone.' },
   'sample-map': { label: 'Sample map', meaning: 'Paths traced in each pixel.', ticks: ['⅛×', 'mean', '8×'] },
   albedo: { label: 'Albedo', meaning: 'Surface colour, seen through mirrors and clear glass.' },
   normal: { label: 'Normal', meaning: 'World-space x, y and z as red, green and blue.' },

@@ -24,5 +24,5 @@ export function cornellBox(): Scene {
   const ball = sphere(0.2, 48);
   builder.add(ball, builder.material(GLASS), { translation: [-0.5, 0.201, 0.6] });
   builder.add(ball, builder.material({ metallic: 1, roughness: 0.08 }), { translation: [0.42, 0.8, 0.35] });
-  return builder.build('cornell', { radiance: [0.04, 0.04, 0.045] });
+  return builder.build('cornell', { radiance: [0.11, 0.11, 0.12] });
 }

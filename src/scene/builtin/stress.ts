@@ -16,8 +16,8 @@ function swing<T>(at: (amount: number) => T): T[] {
   return steps(KEYS, (t) => at(Math.sin(t * TURN)));
 }
 
-function checkerFloor(builder: SceneBuilder, size: number, squaresPerUnit: number, dark = 0.3): void {
-  const image = colorImage(checker(64), [dark, dark, dark], [0.7, 0.7, 0.7]);
+function checkerFloor(builder: SceneBuilder, size: number, squaresPerUnit: number, dark = 0.12): void {
+  const image = colorImage(checker(64), [dark, dark, dark], [0.4, 0.39, 0.37]);
   builder.add(plane(size), builder.material({ textures: { baseColor: builder.texture(image, squaresPerUnit / 2) } }));
 }
 
@@ -66,7 +66,7 @@ export function fastEmitter(): Scene {
   const ball = builder.add(sphere(0.14, 16), builder.emitter([60, 30, 10], { reactive: 1 }), { translation: path[0] });
   builder.animate(ball, 'translation', DURATION, path);
   frontCamera(builder);
-  return builder.build('fast-emitter', { radiance: [0.04, 0.05, 0.08] });
+  return builder.build('fast-emitter', { radiance: [0.02, 0.024, 0.035] });
 }
 
 /** All the lighting changes at once, each second, while nothing moves. */
@@ -77,7 +77,7 @@ export function lightSwitch(): Scene {
   const ceilingLight = builder.add(quad(0.5), builder.emitter([17, 14, 10]), placement);
   builder.animate(ceilingLight, 'visible', DURATION, [[1], [0], [1], [0], [1]], 'step');
   builder.add(sphere(0.09, 16), builder.emitter([3, 7, 18]), { translation: [-0.6, 0.09, 0.55] });
-  return builder.build('light-switch', { radiance: [0.02, 0.02, 0.02] });
+  return builder.build('light-switch', { radiance: [0.08, 0.08, 0.08] });
 }
 
 /** Two fans of wires, about 0.3 pixels wide in a 720-pixel image. One stands still and one turns. */
