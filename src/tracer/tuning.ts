@@ -2,7 +2,7 @@ import type { Shader } from '../gpu/shader.ts';
 
 /** Candidates that are still being timed. */
 export const TUNING = {
-  wavefront: false,
+  wavefront: true,
   batchSize: 3 * 2 ** 18,
   traceThreads: 2 ** 17,
   shadeThreads: 64,

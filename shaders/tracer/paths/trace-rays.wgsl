@@ -10,7 +10,7 @@
 const THREADS = 128u;
 // Changing rays stalls the whole wave, so it is done only this often.
 const STEPS_BETWEEN_CHANGES = 4u;
-const SHARES_GLOBALLY = false;
+const SHARES_GLOBALLY = true;
 const MAX_RAYS_PER_THREAD = 64u;
 
 var<workgroup> taken: atomic<u32>;
