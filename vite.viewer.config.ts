@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
 import { wgsl } from './scripts/vite-plugin-wgsl.ts';
+import { ONNX_WASM_FILE } from './src/inference/library/backend.ts';
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
 
@@ -17,7 +18,13 @@ export default defineConfig({
     target: 'es2023',
     assetsInlineLimit: 0,
     reportCompressedSize: false,
-    // The largest chunks are decoders, which load only for a file that needs them.
+    rolldownOptions: {
+      // `steadylight view` serves ONNX Runtime's WebAssembly by its name.
+      output: {
+        assetFileNames: ({ names }) => `assets/[name]${names.includes(ONNX_WASM_FILE) ? '' : '-[hash]'}[extname]`,
+      },
+    },
+    // The largest chunks are decoders and inference libraries, which load only when they are needed.
     chunkSizeWarningLimit: 1000,
   },
 });

@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
-import { type Backend, refuseMissing } from '../inference/library/backend.ts';
+import { type Backend, ONNX_WASM_FILE, refuseMissing } from '../inference/library/backend.ts';
 import { onnx as portable } from '../inference/onnx/index.ts';
 import { installWebGpuGlobals } from './webgpu-globals.ts';
 
@@ -34,6 +34,5 @@ async function prepareRuntime(): Promise<void> {
   await installWebGpuGlobals();
   const { env } = await import('onnxruntime-web/all');
   // This build would fetch the file, which Node cannot.
-  const path = createRequire(import.meta.url).resolve('onnxruntime-web/ort-wasm-simd-threaded.jsep.wasm');
-  env.wasm.wasmBinary = await readFile(path);
+  env.wasm.wasmBinary = await readFile(createRequire(import.meta.url).resolve(`onnxruntime-web/${ONNX_WASM_FILE}`));
 }

@@ -2,11 +2,13 @@ import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
+import { createRequire } from 'node:module';
 import type { AddressInfo } from 'node:net';
 import { extname, join, relative, resolve, sep } from 'node:path';
 import { unescape as decodePath } from 'node:querystring';
 import { pipeline } from 'node:stream/promises';
 import { messageOf, SteadylightError } from '../error.ts';
+import { ONNX_WASM_FILE } from '../inference/library/backend.ts';
 import { parseContainer } from '../scene/gltf/container.ts';
 import { relativePath } from '../scene/gltf/source.ts';
 import { fileError } from './file-error.ts';
@@ -68,8 +70,21 @@ async function addViewer(routes: Routes, folder: string): Promise<void> {
       cause,
     });
   });
+  addOnnxRuntime(routes);
   for (const name of names) routes.set(`/${name.replaceAll(sep, '/')}`, join(folder, name));
   routes.set('/', join(folder, 'index.html'));
+}
+
+/** The npm package leaves this large file out of its viewer, as only those who install ONNX Runtime want it. */
+function addOnnxRuntime(routes: Routes): void {
+  try {
+    routes.set(
+      `/assets/${ONNX_WASM_FILE}`,
+      createRequire(import.meta.url).resolve(`onnxruntime-web/${ONNX_WASM_FILE}`),
+    );
+  } catch {
+    // The viewer says what to install if that back end is chosen.
+  }
 }
 
 /** Gives the scene's URL, relative to the page. It lies deep enough for each `../` in the file to resolve. */

@@ -52,6 +52,12 @@ const RENDERING: readonly Control[] = [
   },
   { key: 'model', label: 'Model', choices: () => MODEL_PRESETS.map((name) => [name, name]), isShown: isNeural },
   {
+    key: 'backend',
+    label: 'Back end',
+    choices: labelled({ wgsl: 'Built-in', onnx: 'ONNX Runtime', tfjs: 'TensorFlow.js' }),
+    isShown: isNeural,
+  },
+  {
     key: 'sampling',
     label: 'Sampling',
     choices: labelled({ adaptive: 'Adaptive', uniform: 'Uniform' }),

@@ -2,7 +2,7 @@ const MOST_FRAMES_IN_FLIGHT = 2;
 
 export interface FrameLoopHooks {
   /** Submits a frame, and gives whether another should follow. */
-  readonly draw: (nowMs: number) => boolean;
+  readonly draw: (nowMs: number) => Promise<boolean>;
   /** Resolves when the GPU has finished all that was submitted. */
   readonly workDone: () => Promise<unknown>;
   readonly onFrameDone: (isIdle: boolean) => void;
@@ -35,7 +35,7 @@ export class FrameLoop {
   async #frame(nowMs: number): Promise<void> {
     this.#isScheduled = false;
     this.#isWanted = false;
-    this.#isWanted = this.#hooks.draw(nowMs);
+    if (await this.#hooks.draw(nowMs)) this.#isWanted = true;
     this.#inFlight++;
     this.#schedule();
     // This fails only when the device is lost, which is reported on its own.

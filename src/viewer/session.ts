@@ -76,13 +76,13 @@ export class Session {
   }
 
   /** Submits a frame, and gives whether another would change the image. */
-  draw(nowMs: number, statistics: Statistics): boolean {
+  async draw(nowMs: number, statistics: Statistics): Promise<boolean> {
     const { options } = this.#wishes;
     const { view, exposure, toneMap } = options;
     const { size } = this.#renderer.settings;
     const shot = this.director.nextShot(options, size.width / size.height, nowMs);
     const target = this.gpu.nextTarget(size);
-    const report = this.#renderer.render({ ...shot, target, display: { view, exposure, toneMap } });
+    const report = await this.#renderer.renderAsync({ ...shot, target, display: { view, exposure, toneMap } });
     statistics.record(report, size, this.gpu.hasTimer);
     this.#restSpp = report.spp + (report.stillFrames > 0 ? this.#restSpp : 0);
     return this.director.isPlaying || this.#restSpp < options.restSpp;

@@ -8,6 +8,9 @@ import {
 } from '../display/display.ts';
 import { SteadylightError } from '../error.ts';
 import type { Size } from '../image/image.ts';
+import { BACKEND_NAMES, type BackendName } from '../inference/library/backend.ts';
+import { onnx } from '../inference/onnx/index.ts';
+import { tfjs } from '../inference/tfjs/index.ts';
 import { checkChoice, checkRange, withDefaults } from '../options.ts';
 import { checkSettings, DEFAULT_SETTINGS, type Method, type RenderSettings } from '../pipeline/settings.ts';
 import { DEFAULT_SCENE } from '../scene/builtin/index.ts';
@@ -21,6 +24,7 @@ export interface ViewerOptions extends Pick<RenderSettings, SharedSettings>, Omi
   /** Empty for a file that the user opened, which has no address. */
   readonly scene: string;
   readonly model: string;
+  readonly backend: BackendName;
   /** `WxH`, or `window`. */
   readonly size: string;
   readonly megapixels: number;
@@ -47,6 +51,7 @@ const DEFAULT_OPTIONS: ViewerOptions = {
   ...{ method, sampling, spp, bounces, background, colorCorrection, view, exposure, toneMap, ...SCENE_CHOICES },
   scene: DEFAULT_SCENE,
   model: 'fast',
+  backend: 'wgsl',
   size: 'window',
   megapixels: 2,
   scale: 'auto',
@@ -60,6 +65,9 @@ const DEFAULT_OPTIONS: ViewerOptions = {
   play: true,
 };
 
+const BACKENDS = { wgsl: 'wgsl', onnx, tfjs } as const;
+/** With its sides rounded up to 32, a window of this size is still within the libraries' limit. */
+const MAX_LIBRARY_MEGAPIXELS = 1.9;
 const TEXT_OPTIONS = ['scene', 'model', 'size'];
 const TEMPORAL_VIEWS: readonly DisplayView[] = ['history-weight', 'rejection', 'variance'];
 const METHOD_VIEWS: Readonly<Record<Method, readonly DisplayView[]>> = {
@@ -89,6 +97,7 @@ export function parseValue(key: string, text: string): string | number | boolean
 export function optionsFromQuery(query: string): ViewerOptions {
   const given = [...new URLSearchParams(query)].map(([key, text]) => [key, parseValue(key, text)]);
   const options = withDefaults(DEFAULT_OPTIONS, Object.fromEntries(given));
+  checkChoice('backend', options.backend, BACKEND_NAMES);
   checkSettings(renderSettings(options, { width: 1, height: 1 }));
   checkDisplayOptions(options);
   checkChoice('view', options.view, viewsOf(options.method));
@@ -119,6 +128,7 @@ export function renderSettings(options: ViewerOptions, windowSize: Size): Partia
   const isDynamic = scale === 'auto' && method !== 'accumulate';
   return {
     ...{ method, sampling, spp, bounces, background, ground, colorCorrection },
+    backend: BACKENDS[options.backend],
     size: imageSize(options, windowSize),
     renderScale: scale === 'auto' ? 1 : scale,
     frameBudgetMs: isDynamic ? options.budgetMs : 0,
@@ -126,8 +136,11 @@ export function renderSettings(options: ViewerOptions, windowSize: Size): Partia
   };
 }
 
-function imageSize({ size, megapixels }: ViewerOptions, { width, height }: Size): Size {
+function imageSize(options: ViewerOptions, { width, height }: Size): Size {
+  const { size } = options;
   if (size === 'window') {
+    const usesLibrary = options.method === 'neural' && options.backend !== 'wgsl';
+    const megapixels = Math.min(options.megapixels, usesLibrary ? MAX_LIBRARY_MEGAPIXELS : Number.POSITIVE_INFINITY);
     const shrink = Math.min(1, Math.sqrt((megapixels * 2 ** 20) / (width * height))) || 1;
     return { width: Math.max(1, Math.round(width * shrink)), height: Math.max(1, Math.round(height * shrink)) };
   }

@@ -43,7 +43,7 @@ export class Viewer {
     this.#wishes = { options };
     this.#gpu = this.#connect();
     this.#loop = new FrameLoop({
-      draw: (nowMs) => !hasFailed() && (this.#session?.draw(nowMs, this.#statistics) ?? false),
+      draw: async (nowMs) => !hasFailed() && (this.#session?.draw(nowMs, this.#statistics) ?? false),
       workDone: async () => this.#session?.gpu.device.queue.onSubmittedWorkDone(),
       onFrameDone: (isIdle) => this.#onFrameDone(isIdle),
       onError: showFailure,

@@ -15,6 +15,8 @@ const CHROMIUM_FLAGS = [
   '--disable-component-update',
   '--disable-sync',
   '--no-first-run',
+  // Optimising ONNX Runtime's WebAssembly would take a core for half a minute.
+  '--js-flags=--liftoff-only',
 ];
 /** Software rendering on a busy machine; no test measures time. */
 const PATIENCE_MS = 300_000;

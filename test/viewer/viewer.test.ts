@@ -119,6 +119,19 @@ describe('on the showcase', () => {
     await page.waitForURL(/model=small/);
   });
 
+  test('each library is fetched only when it is chosen, and gives the image of the built-in engine', async () => {
+    const scripts = () =>
+      page.evaluate(() => performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('.js')).length);
+    const builtIn = await convergedPixels(page);
+    for (const backend of ['tfjs', 'onnx', 'wgsl']) {
+      const before = await scripts();
+      await page.selectOption('[name=backend]', backend);
+      expect(difference(await convergedPixels(page), builtIn), backend).toBeLessThan(0.1);
+      expect(await page.inputValue('[name=backend]'), await page.innerText('#notice')).toBe(backend);
+      expect((await scripts()) > before, backend).toBe(backend !== 'wgsl');
+    }
+  });
+
   test('a wrong file is named, as text, and the scene goes on', async () => {
     await page.selectOption('[name=method]', 'accumulate');
     await page.click('#reset');
@@ -198,6 +211,38 @@ test('without timestamps the page says so and fixes the scale', async () => {
   expect(await page.innerText('#notice')).toContain('no timestamp queries');
   expect(await page.innerText('#statistics')).toContain('no GPU timer · 48x32 · scale 0.75');
   expect(await page.locator('[name=scale] option').allTextContents()).toEqual(['1', '0.75', '0.5']);
+  await page.close();
+});
+
+test("a file's variants can be chosen, and its animation played and paused", async () => {
+  const file = glowingSquares([[1, 0, 0]]);
+  const [square] = file.scene.listChildren();
+  file.animate(square, 'translation', [0, 1e-3, 1e6], [0, 0, 0, 9, 0, 0, 9, 0, 0], { interpolation: 'STEP' });
+  const variants = file.extension('KHR_materials_variants');
+  const green = file.material().setBaseColorFactor([0, 0, 0, 1]).setEmissiveFactor([0, 1, 0]);
+  const mapping = variants.createMapping().setMaterial(green).addVariant(variants.createVariant('Green'));
+  const [primitive] = square.getMesh().listPrimitives();
+  primitive.setExtension('KHR_materials_variants', variants.createMappingList().addMapping(mapping));
+  writeFileSync(join(site.folder, 'lively.glb'), await file.glb());
+  const options = {
+    scene: 'lively.glb',
+    method: 'accumulate',
+    env: 'none',
+    exposure: -1,
+    variant: 'Green',
+    play: false,
+  };
+  const page = await site.open({ ...TINY, ...options }, watchFrames);
+  const lit = async () => centreOf(await convergedPixels(page)).map((byte) => byte > 100);
+  expect(await lit()).toEqual([false, true, false]);
+  await page.click('#settings-toggle');
+  await page.selectOption('[name=variant]', '-1');
+  expect(await lit()).toEqual([true, false, false]);
+  const start = await frameCount(page);
+  await page.click('#play');
+  await page.waitForFunction((count) => shownFrames.length > count + 4, start);
+  await page.click('#play');
+  expect(await lit(), 'the square has moved away').toEqual([false, false, false]);
   await page.close();
 });
 

@@ -7,6 +7,9 @@ export const BACKEND_NAMES = ['wgsl', 'onnx', 'tfjs'] as const;
 export type BackendName = (typeof BACKEND_NAMES)[number];
 export type LibraryTier = 'f16' | 'f32';
 
+/** The file of onnxruntime-web that its script fetches. */
+export const ONNX_WASM_FILE = 'ort-wasm-simd-threaded.jsep.wasm';
+
 /** A graph, and the buffers that it reads and writes. Each holds one image, channels last and tightly packed. */
 export interface BoundGraph {
   readonly graph: Graph;

@@ -1,4 +1,5 @@
 import type { InferenceSession, Tensor } from 'onnxruntime-web';
+import { messageOf } from '../../error.ts';
 import type { Resources } from '../../gpu/resources.ts';
 import { type Size, sameSize } from '../../image/image.ts';
 import type { Shape } from '../../model/graph.ts';
@@ -9,6 +10,7 @@ import { INPUT_NAME, outputName, writeModel } from './write-model.ts';
 /** Runs the networks with onnxruntime-web, which is loaded when a renderer first needs it. */
 export const onnx: Backend = { name: 'onnx', tiers: ['f16', 'f32'], compile };
 
+const refuse = refuseMissing('onnx', 'onnxruntime-web');
 let lastTurn: Promise<unknown> = Promise.resolve();
 
 /** ONNX Runtime fails if a call into any session starts before the last one has returned. */
@@ -21,21 +23,23 @@ function inTurn<T>(work: () => Promise<T>): Promise<T> {
 async function compile(resources: Resources, bound: BoundGraph): Promise<RunGraph> {
   const { graph, tier, capacity, input, outputs } = bound;
   // Of the builds that can share a device, only this one is the same in Node and in browsers.
-  const ort = await import('onnxruntime-web/all').catch(refuseMissing('onnx', 'onnxruntime-web'));
+  const ort = await import('onnxruntime-web/all').catch(refuse);
   lendDevice(ort.env, resources.device);
   // The CPU only issues commands, so workers would be started for nothing.
   ort.env.wasm.numThreads = 1;
   const model = writeModel(graph, tier);
   const createSession = async (options: InferenceSession.SessionOptions): Promise<InferenceSession> => {
-    const session = await inTurn(() =>
-      ort.InferenceSession.create(model, {
-        executionProviders: [{ name: 'webgpu', preferredLayout: 'NHWC' }],
-        graphOptimizationLevel: 'all',
-        preferredOutputLocation: 'gpu-buffer',
-        extra: { session: { disable_cpu_ep_fallback: '1' } },
-        ...options,
-      }),
-    );
+    const session = await inTurn(
+      () =>
+        ort.InferenceSession.create(model, {
+          executionProviders: [{ name: 'webgpu', preferredLayout: 'NHWC' }],
+          graphOptimizationLevel: 'all',
+          preferredOutputLocation: 'gpu-buffer',
+          extra: { session: { disable_cpu_ep_fallback: '1' } },
+          ...options,
+        }),
+      // The first session fetches the runtime's WebAssembly.
+    ).catch((error) => (messageOf(error).startsWith('no available backend') ? refuse(error) : Promise.reject(error)));
     resources.own({ destroy: () => void inTurn(() => session.release()) });
     return session;
   };
