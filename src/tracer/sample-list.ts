@@ -57,7 +57,8 @@ export class SampleList {
       tileSums: resources.buffer('sample tile sums', 8 * (tiles + 1)),
       slots: resources.buffer(
         'sample list',
-        SLOT_BYTES * (TUNING.wavefront ? 9 : 1) * this.#batchSize + (TUNING.pool ? 115e6 : 0),
+        SLOT_BYTES * (TUNING.wavefront ? 9 : 1) * this.#batchSize +
+          (TUNING.wavefront ? 0 : 160 * Math.min(this.#batchSize, TUNING.pools * TUNING.poolColumns)),
       ),
       queues: resources.buffer('path queues', 1024 + 8 * this.#batchSize),
       carries: resources.buffer('sample carries', 2 * SLOT_BYTES),
@@ -71,14 +72,16 @@ export class SampleList {
     { recorder, uniform, size }: Frame,
     { counts, total, maxCount }: SampleRequest,
     paths: { readonly bounces: number; readonly stream: number },
-    traceBatch: (bindings: Bindings, size: number) => void,
+    traceBatch: (bindings: Bindings, size: number, pools: number) => void,
   ): Samples {
     checkInteger('The largest sample count', maxCount, 0, MAX_COUNT);
     checkInteger('The total of the sample counts', total, 0, size.width * size.height * maxCount);
     const lastBatch = Math.max(0, Math.ceil(total / this.#batchSize) - 1);
     const lastBatchSize = total - lastBatch * this.#batchSize;
     const blocksPerBatch = this.#batchSize / SAMPLES_PER_BLOCK;
-    this.#request.write({ blocksPerBatch, lastBatch, lastBatchSize, maxCount, ...paths });
+    const pools = Math.min(TUNING.pools, Math.ceil(Math.min(total, this.#batchSize) / TUNING.poolThreads));
+    const poolColumns = Math.min(TUNING.poolColumns, Math.floor(this.#batchSize / pools));
+    this.#request.write({ blocksPerBatch, lastBatch, lastBatchSize, maxCount, pools, poolColumns, ...paths });
 
     const kernels = this.#kernels;
     const bindings = { ...this.#bindings, frame: uniform, counts };
@@ -87,7 +90,7 @@ export class SampleList {
     for (let batch = 0; batch <= lastBatch; batch++) {
       recorder.dispatch(kernels.beginBatch, bindings, 1);
       recorder.dispatchPixels(kernels.listSamples, bindings, size);
-      if (total > 0) traceBatch(bindings, batch < lastBatch ? this.#batchSize : lastBatchSize);
+      if (total > 0) traceBatch(bindings, batch < lastBatch ? this.#batchSize : lastBatchSize, pools);
       recorder.dispatchPixels(kernels.averageSamples, bindings, size);
     }
     return this.#samples;

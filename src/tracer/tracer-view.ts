@@ -37,7 +37,6 @@ export interface TraceOptions {
 
 export const MAX_BOUNCES = 64;
 const GUIDE_TILE = 8;
-const PATH_THREADS = 64;
 const PROBE_THREADS = 64;
 const LIGHT_KINDS = 3;
 
@@ -123,9 +122,9 @@ export class TracerView {
     const bindings = this.#bindings(frame);
     recorder.stage('trace');
     const { traceCamera, traceRays, shade } = this.#tracer.kernels;
-    return this.#list.record(frame, request, { bounces, stream }, (batch, size) => {
+    return this.#list.record(frame, request, { bounces, stream }, (batch, size, pools) => {
       const all = { ...bindings, ...batch, thisRound: this.#rounds[0] };
-      if (!TUNING.wavefront) return recorder.dispatch(shade, all, TUNING.poolGroups || Math.ceil(size / PATH_THREADS));
+      if (!TUNING.wavefront) return recorder.dispatch(shade, all, pools);
       const stage = (name: string): void => recorder.stage(TUNING.stages ? name : 'trace');
       const traceGroups = Math.ceil(Math.min(2 * size, TUNING.traceThreads) / 128);
       for (let round = 0; round <= bounces + Number(this.#hasGround); round++) {

@@ -8,6 +8,8 @@ export const TUNING = {
   shadeThreads: 64,
   stages: false,
   pool: undefined as Shader | undefined,
-  poolGroups: 0,
+  pools: 256,
+  poolColumns: 2048,
+  poolThreads: 256,
   listSize: 2 ** 21,
 };

@@ -8,6 +8,7 @@
 // All that lasts from one ray to the next. It is live during traversal, so each member costs occupancy.
 struct Path {
   sequence: Sequence,
+  slot: u32,
   pixel: vec2u,
   // Even for the ray to a vertex, odd for that vertex's shadow ray.
   step: u32,

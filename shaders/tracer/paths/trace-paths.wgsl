@@ -1,65 +1,102 @@
-#include "../geometry/traverse.wgsl"
-#include "../lights/pane.wgsl"
 #include "escape.wgsl"
-#include "scatter.wgsl"
+#include "pool-rays.wgsl"
 
-// Each surface that a ray crosses gets a dimension of its own, so that layers stop it independently.
-fn passesAlphaTest(point: TrianglePoint) -> bool {
-  let coverage = stoppingChance(point);
-  if (path.crossesPanes && isPane(point)) {
-    path.pending *= vec4f(mix(vec3f(1.0), paneTransmittance(point, normalize(search.ray.direction)), coverage), 1.0);
-    return false;
-  }
-  if (coverage == 0.0 || coverage == 1.0) {
-    return coverage == 1.0;
-  }
-  return random1(path.sequence, hashPair(point.object + (path.step << 24u), point.triangle)) < coverage;
+// A workgroup keeps a pool of several paths for each thread. It traces all their rays, shades all their hits, packs
+// those that go on to the left, and fills up with new ones, so that each phase has work for every lane.
+// The order within a pool varies from run to run. No result depends on it.
+
+const THREADS = 256u;
+// The samples of a batch are dealt to the workgroups in runs of this many.
+const RUN = 32u;
+
+// What the last shading left: paths that go on in the low half, and shadow rays in the high half.
+var<workgroup> added: atomic<u32>;
+var<workgroup> lastAdded: u32;
+
+// Each deal starts one workgroup further on, so that none keeps getting the same column of the image.
+fn slotOfSample(sample: u32, workgroup: u32) -> u32 {
+  let deal = sample / RUN;
+  return (deal * request.pools + (workgroup + deal) % request.pools) * RUN + sample % RUN;
 }
 
-fn beginPath(task: SampleTask) {
-  let seed = hashPair(frame.seed, request.stream);
-  path.sequence = startSequence(task.pixel, frame.number, task.sample, task.count, seed);
-  let ray = pathCameraRay(path.sequence, task.pixel);
+fn samplesOfWorkgroup(workgroup: u32) -> u32 {
+  let inFullDeals = batch.size / (RUN * request.pools) * RUN;
+  return inFullDeals + min(batch.size - min(slotOfSample(inFullDeals, workgroup), batch.size), RUN);
+}
+
+fn beginPath(slot: u32, column: u32) {
+  let task = loadTask(slot);
+  slots[slot] = vec4u();
+  let sequence = startSequence(task.pixel, frame.number, task.sample, task.count, hashPair(frame.seed, request.stream));
+  let ray = pathCameraRay(sequence, task.pixel);
+  path = Path();
+  path.sequence = sequence;
+  path.slot = slot;
   path.pixel = task.pixel;
-  path.receiver.position = ray.origin;
-  path.direction = ray.direction;
   path.throughput = vec3f(1.0);
+  path.receiver = Receiver(ray.origin, ray.direction, 0.0);
+  path.direction = ray.direction;
   path.cone = cameraCone();
   path.medium = NO_INDEX;
-  beginPathSpectrum(random1(path.sequence, SPECTRUM_DIMENSION));
+  isPathMonochrome = false;
+  storePath(column, 0u);
 }
 
-// Rays to vertices and shadow rays take turns at one call of the traversal. A path without a shadow ray sits that turn
-// out, so that the lanes of a wave always trace the same kind of ray and shade together.
-@compute @workgroup_size(64)
-fn main(@builtin(global_invocation_id) id: vec3u) {
-  let slot = id.x;
-  if (slot >= batch.size) {
-    return;
+fn shadePath(nearest: Nearest) {
+  var shadow: Ray;
+  if (nearest.triangle != NO_INDEX) {
+    shadow = scatter(hitOf(Ray(path.receiver.position, path.direction, FAR), nearest));
+  } else {
+    shadow = escape();
+    path.sum = select(path.pending, vec4f(0.0), shadow.tMax > 0.0);
   }
-  beginPath(loadTask(slot));
-  var ray = Ray(path.receiver.position, path.direction, FAR);
-  for (; vertexIndex() <= request.bounces; path.step++) {
-    let isShadowRay = (path.step & 1u) != 0u;
-    let onlySkyMatters = vertexIndex() == request.bounces && lightCounts.emissiveObjects == 0u && !HAS_UNLIT;
-    let closest = select(CLOSEST_HIT, CLOSEST_UNCULLED_HIT, path.step == 0u);
-    let nearest = findNearest(ray, select(closest, ANY_HIT, isShadowRay || (onlySkyMatters && path.step > 0u)));
-    let isBlocked = nearest.triangle != NO_INDEX;
-    path.crossesPanes = false;
-    if (isShadowRay) {
-      path.sum += select(path.pending, vec4f(0.0), isBlocked);
-      if (!(maxComponent(path.throughput) > 0.0)) {
-        break;
-      }
-      ray = Ray(path.receiver.position, path.direction, FAR);
-    } else if (!isBlocked) {
-      ray = escape();
-    } else if (onlySkyMatters) {
-      break;
-    } else {
-      path.pending = vec4f(0.0);
-      ray = scatter(hitOf(ray, nearest));
+  if (any(bitcast<vec4u>(path.sum) != vec4u())) {
+    addToResult(path.slot, path.sum);
+  }
+  let goesOn = maxComponent(path.throughput) > 0.0;
+  let castsShadow = shadow.tMax > 0.0;
+  let before = atomicAdd(&added, u32(goesOn) | (u32(castsShadow) << 16u));
+  if (goesOn) {
+    storePath(before & 0xffffu, path.step + 2u);
+  }
+  if (castsShadow) {
+    storeShadowRay(before >> 16u, shadow);
+  }
+}
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
+  poolStart = (request.blocksPerBatch << BLOCK_BITS) + workgroup.x * POOL_ROWS * request.poolColumns;
+  let samples = samplesOfWorkgroup(workgroup.x);
+  var begun = 0u;
+  loop {
+    if (thread == 0u) {
+      lastAdded = atomicExchange(&added, 0u);
+      atomicStore(&raysTaken, 0u);
     }
+    let left = workgroupUniformLoad(&lastAdded);
+    let oldPaths = left & 0xffffu;
+    let newPaths = min(request.poolColumns - oldPaths, samples - begun);
+    if (left == 0u && newPaths == 0u) {
+      break;
+    }
+    for (var i = thread; i < newPaths; i += THREADS) {
+      beginPath(slotOfSample(begun + i, workgroup.x), oldPaths + i);
+    }
+    begun += newPaths;
+    let paths = oldPaths + newPaths;
+    storageBarrier();
+    tracePool(paths, left >> 16u);
+    storageBarrier();
+    for (var first = 0u; first < paths; first += THREADS) {
+      let nearest = loadPath(min(first + thread, paths - 1u));
+      // Paths are stored over those that have been loaded.
+      storageBarrier();
+      if (first + thread < paths) {
+        shadePath(nearest);
+      }
+    }
+    storageBarrier();
+    workgroupBarrier();
   }
-  slots[slot] = bitcast<vec4u>(path.sum);
 }

@@ -11,6 +11,9 @@ struct Request {
   maxCount: u32,
   bounces: u32,
   stream: u32,
+  // The workgroups that trace a batch, and how many paths each holds at a time.
+  pools: u32,
+  poolColumns: u32,
 }
 
 struct Batch {
