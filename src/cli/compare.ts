@@ -6,6 +6,7 @@ import { numberFrom } from './parse.ts';
 
 interface CompareFlags {
   readonly secondReference?: string;
+  readonly errorMap?: string;
   readonly exposure: number;
   readonly flip: boolean;
   readonly json?: boolean;
@@ -19,6 +20,7 @@ export function addCompareCommand(program: Command): void {
     .argument('<reference>', 'the same, as it should be')
     .option('--second-reference <file>', "an independent reference, to cancel the references' own noise")
     .option('--exposure <ev>', 'scale linear images by 2 to this power first', numberFrom(-64, 64), 0)
+    .option('--error-map <png>', "write each pixel's error as a heat map; a run of # writes every frame's")
     .option('--no-flip', 'leave out flip, which takes most of the time')
     .option('--json', 'print one JSON object')
     .action(async (test: string, reference: string, { json, exposure, ...flags }: CompareFlags) => {

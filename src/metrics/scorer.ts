@@ -1,5 +1,5 @@
 import { SteadylightError } from '../error.ts';
-import { formatSize, type Size, sameSize } from '../image/image.ts';
+import { type ByteImage, type FloatImage, formatSize, type Size, sameSize } from '../image/image.ts';
 import { checkRange, withDefaults } from '../options.ts';
 import { meanFlip } from './flip.ts';
 import { linearValues, type NamedImage } from './scored-image.ts';
@@ -47,6 +47,15 @@ export class Scorer {
     return scoresOf(psnr / count, tpsnr / Math.max(count - 1, 0), relMse / count, flip / count);
   }
 
+  /** For each pixel of the last frame, the root of the mean squared error of its display values. */
+  get pixelErrors(): Float32Array {
+    const [a = new Float32Array(0), b = a] = this.#errors;
+    const squared = (i: number): number => (0.5 * (a[i] + b[i])) ** 2;
+    return new Float32Array(a.length / 4).map((_, i) =>
+      Math.sqrt((squared(4 * i) + squared(4 * i + 1) + squared(4 * i + 2)) / 3),
+    );
+  }
+
   /** A `secondReference` made with independent samples cancels the references' own noise. Give it always or never. */
   add(test: NamedImage, reference: NamedImage, secondReference?: NamedImage): Scores {
     const images = secondReference ? [test, reference, secondReference] : [test, reference];
@@ -87,6 +96,16 @@ export class Scorer {
     }
     return linearValues(image, name);
   }
+}
+
+/** The display values that `psnr` compares, as an opaque picture. */
+export function displayImage({ width, height, data }: FloatImage, exposureEv: number): ByteImage {
+  const [encode, gain] = [srgbEncoder(), 2 ** exposureEv];
+  const bytes = new Uint8Array(data.length);
+  for (let i = 0; i < data.length; i++) {
+    bytes[i] = (i & 3) === 3 ? 255 : Math.round(255 * encode(displayed(gain * data[i], false)));
+  }
+  return { width, height, data: bytes };
 }
 
 interface Tone {

@@ -1,13 +1,18 @@
+import { resolve } from 'node:path';
 import { SteadylightError } from '../error.ts';
 import type { NamedImage } from '../metrics/scored-image.ts';
 import { Scorer, type ScorerOptions, type Scores } from '../metrics/scorer.ts';
 import type { TaskOptions } from '../scene/scene.ts';
-import { isPngPath, readImageFile, readPngFile } from './image-file.ts';
+import { checkWritable } from './atomic-file.ts';
+import { errorMap } from './heat-map.ts';
+import { isPngPath, readImageFile, readPngFile, writeImageFile } from './image-file.ts';
 import { framePath, isSequence, listFrames } from './sequence.ts';
 
 export interface CompareOptions extends Partial<ScorerOptions> {
   /** Another render of the reference with independent samples. It cancels the references' own noise. */
   readonly secondReference?: string;
+  /** A .png file for the error map: of every frame with a run of #, else of the last. */
+  readonly errorMap?: string;
   readonly onProgress?: TaskOptions['onProgress'];
 }
 
@@ -18,17 +23,29 @@ export interface Comparison extends Scores {
 
 /** Scores two image files, or two `#` sequences with the same frame numbers, reading one frame at a time. */
 export async function compareFiles(test: string, reference: string, options: CompareOptions = {}): Promise<Comparison> {
-  const { secondReference, onProgress, ...scorerOptions } = options;
+  const { secondReference, errorMap: mapPattern, onProgress, ...scorerOptions } = options;
   const scorer = new Scorer(scorerOptions);
   const patterns = secondReference === undefined ? [test, reference] : [test, reference, secondReference];
   const numbers = await commonFrames(patterns);
+  if (mapPattern !== undefined) await checkMapPath(mapPattern, patterns);
   const frames = [];
   for (const frame of numbers) {
     const [x, a, b] = await Promise.all(patterns.map((pattern) => readFrame(pattern, frame)));
     frames.push({ frame, ...scorer.add(x, a, b) });
+    if (mapPattern !== undefined && (isSequence(mapPattern) || frame === numbers.at(-1))) {
+      await writeImageFile(framePath(mapPattern, frame), errorMap(scorer.pixelErrors, x));
+    }
     onProgress?.({ step: `Frame ${frames.length} of ${numbers.length}`, fraction: frames.length / numbers.length });
   }
   return { ...scorer.totals, frames };
+}
+
+async function checkMapPath(pattern: string, inputs: readonly string[]): Promise<void> {
+  if (!isPngPath(pattern)) throw new SteadylightError('bad-option', `The error map is "${pattern}". Name a .png file.`);
+  if (inputs.some((input) => resolve(input) === resolve(pattern))) {
+    throw new SteadylightError('bad-option', `The error map would overwrite ${pattern}. Give it another name.`);
+  }
+  await checkWritable(pattern);
 }
 
 async function commonFrames(patterns: readonly string[]): Promise<number[]> {

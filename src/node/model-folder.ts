@@ -1,18 +1,20 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isModelPreset, type Model, parseModel } from '../model/model.ts';
+import { isModelPreset, type Model, type ModelFile, parseModel } from '../model/model.ts';
 import { presetFileUrl } from '../model/preset-files.ts';
 import { fileError } from './file-error.ts';
 
 /** Reads one of the package's models, or the model in a folder. A folder named like a preset needs a leading "./". */
 export function loadModelFolder(presetOrPath: string): Promise<Model> {
-  return parseModel(presetOrPath, (file) => {
-    const path = isModelPreset(presetOrPath)
-      ? fileURLToPath(presetFileUrl(presetOrPath, file))
-      : join(presetOrPath, file);
-    return readFile(path).catch((cause: unknown) => {
-      throw fileError('read the model file', path, cause);
-    });
+  return parseModel(presetOrPath, (file) => readModelFile(presetOrPath, file));
+}
+
+export function readModelFile(presetOrPath: string, file: ModelFile): Promise<Uint8Array> {
+  const path = isModelPreset(presetOrPath)
+    ? fileURLToPath(presetFileUrl(presetOrPath, file))
+    : join(presetOrPath, file);
+  return readFile(path).catch((cause: unknown) => {
+    throw fileError('read the model file', path, cause);
   });
 }
