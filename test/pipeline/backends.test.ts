@@ -1,4 +1,6 @@
+import { Float16Array } from '@petamoriken/float16';
 import { expect, vi } from 'vitest';
+import { readBuffer } from '../../src/gpu/readback.ts';
 import { Resources } from '../../src/gpu/resources.ts';
 import { libraryTier, prepareGraph } from '../../src/inference/library/prepare-graph.ts';
 import { loadModelFolder } from '../../src/node/model-folder.ts';
@@ -45,25 +47,59 @@ function watched(backend, beforeRun) {
 for (const backend of [onnx, tfjs]) {
   gpuTest(`frames through ${backend.name} match the built-in engine's`, async (gpu) => {
     const renderer = await openRenderer(gpu, { tier: 'f32' });
-    for (const k of [0, 1, 2]) renderer.render(shotAt(renderer, k));
-    const expected = (await renderer.readImage()).data;
-    await renderer.configure({ backend });
-    expect(relativeError(await renderFrames(renderer, 0, 1, 2), expected)).toBeLessThan(1e-4);
+    const imagesOn = async (chosen) => {
+      await renderer.configure({ backend: chosen, sampling: 'uniform' });
+      const recurrent = await renderFrames(renderer, 0, 1, 2);
+      await renderer.configure({ sampling: 'adaptive' });
+      const adaptive = [];
+      for (const k of [0, 1, 2, 3]) {
+        renderer.invalidate();
+        adaptive.push(await renderFrames(renderer, k));
+      }
+      return { recurrent, adaptive };
+    };
+    const expected = await imagesOn('wgsl');
+    const actual = await imagesOn(backend);
+    expect(relativeError(actual.recurrent, expected.recurrent)).toBeLessThan(1e-4);
+    // Now and then a logit's last bit puts it in another bin of the budget, and that frame traces other paths.
+    const errors = actual.adaptive.map((image, k) => relativeError(image, expected.adaptive[k]));
+    expect(errors.filter((error) => error < 1e-4).length, errors.join()).toBeGreaterThanOrEqual(2);
   });
 
-  gpuTest(`a steady frame on ${backend.name} allocates and reads back nothing, within one task`, async (gpu) => {
+  gpuTest(`a steady frame on ${backend.name} allocates and reads back nothing, in one task`, async (gpu) => {
     const renderer = await openRenderer(gpu, { backend });
     await renderFrames(renderer, 0, 1);
     const createBuffer = vi.spyOn(gpu.device, 'createBuffer');
     const mapAsync = vi.spyOn(GPUBuffer.prototype, 'mapAsync');
+    const setPipeline = vi.spyOn(GPUComputePassEncoder.prototype, 'setPipeline');
     const nextTask = vi.fn();
     setImmediate(nextTask);
     const { times } = await renderer.renderAsync(shotAt(renderer, 2));
     const seen = { allocated: createBuffer.mock.calls, mapped: mapAsync.mock.contexts.map(({ label }) => label) };
     expect(nextTask).not.toHaveBeenCalled();
     expect(seen).toEqual({ allocated: [], mapped: ['timestamp readback'] });
+    const labels = setPipeline.mock.calls.map(([{ label }]) => label).join();
+    // ONNX Runtime inserts these wherever the written model's layout is not its own.
+    if (backend === onnx) expect(labels).not.toContain('Transpose');
     vi.restoreAllMocks();
     expect((await times).stagesMs.denoiser).toBeGreaterThan(0);
+  });
+}
+
+for (const width of [2048, 2080]) {
+  gpuTest(`onnx upsamples an image ${width} pixels wide exactly in f16`, async ({ device, resources }) => {
+    const input = { op: 'Input', name: 'input', inputs: [], channels: 4, level: 0 };
+    const pooled = { ...input, op: 'MaxPool', inputs: [input], level: 1 };
+    const result = { ...input, op: 'Resize', inputs: [pooled] };
+    const graph = { name: 'upsampling', input, nodes: [pooled, result], outputs: { result } };
+    const capacity = { width, height: 32 };
+    const prepared = await prepareGraph(onnx, resources, graph, { tier: 'f16', capacity });
+    const blocks = Float16Array.from({ length: 4 * width * 32 }, (_, i) => ((i >> 2) % width) >> 1);
+    device.queue.writeBuffer(prepared.input, 0, blocks.buffer);
+    await prepared.run(capacity);
+    expect(Buffer.from(await readBuffer(device, prepared.outputs.result)).equals(Buffer.from(blocks.buffer))).toBe(
+      true,
+    );
   });
 }
 

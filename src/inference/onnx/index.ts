@@ -27,7 +27,7 @@ async function compile(resources: Resources, bound: BoundGraph): Promise<RunGrap
   lendDevice(ort.env, resources.device);
   // The CPU only issues commands, so workers would be started for nothing.
   ort.env.wasm.numThreads = 1;
-  const model = writeModel(graph, tier);
+  const model = writeModel(bound);
   const createSession = async (options: InferenceSession.SessionOptions): Promise<InferenceSession> => {
     const session = await inTurn(
       () =>

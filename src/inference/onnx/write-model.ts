@@ -1,8 +1,8 @@
 // Field numbers and enumerations are those of onnx.proto.
 import { Float16Array } from '@petamoriken/float16';
 import { PbfWriter } from 'pbf';
-import type { Graph, GraphNode } from '../../model/graph.ts';
-import type { LibraryTier } from '../library/backend.ts';
+import type { GraphNode } from '../../model/graph.ts';
+import type { BoundGraph, LibraryTier } from '../library/backend.ts';
 
 export const INPUT_NAME = 'input';
 export const outputName = (name: string): string => `output/${name}`;
@@ -10,6 +10,10 @@ export const outputName = (name: string): string => `output/${name}`;
 const IR_VERSION = 8;
 const OPSET = 17;
 const DATA_TYPES = { f32: 1, f16: 10 };
+/** ONNX Runtime's Resize works out coordinates in the tensor's type, and f16 has no halves from 1024 on. */
+const MAX_F16_RESIZE_SIDE = 2048;
+const TO_CHANNELS_FIRST = { perm: [0, 3, 1, 2] };
+const TO_CHANNELS_LAST = { perm: [0, 2, 3, 1] };
 const ATTRIBUTE_TYPES = { integer: 2, string: 3, integers: 7 };
 
 type Value = number | string | Uint8Array;
@@ -19,7 +23,9 @@ type Attributes = Readonly<Record<string, number | string | readonly number[]>>;
  * A checked graph as an ONNX model in a tier's precision, with its input and outputs channels last. ONNX Runtime
  * cannot change a file's precision, and works channels last inside, where it cancels the transposes written here.
  */
-export function writeModel(graph: Graph, tier: LibraryTier): Uint8Array {
+export function writeModel({ graph, tier, capacity }: BoundGraph): Uint8Array {
+  const canResize = ({ level }: GraphNode): boolean =>
+    tier === 'f32' || Math.max(capacity.width, capacity.height) >> level <= MAX_F16_RESIZE_SIDE;
   const names = new Map([graph.input, ...graph.nodes].map((node, index) => [node, `image/${index}`]));
   const nameOf = (node: GraphNode): string => names.get(node) as string;
   const initializers: Uint8Array[] = [];
@@ -31,17 +37,18 @@ export function writeModel(graph: Graph, tier: LibraryTier): Uint8Array {
   };
   const outputs = Object.entries(graph.outputs);
   const nodes = [
-    operator('Transpose', [INPUT_NAME], nameOf(graph.input), { perm: [0, 3, 1, 2] }),
-    ...graph.nodes.map((node) => {
+    operator('Transpose', [INPUT_NAME], nameOf(graph.input), TO_CHANNELS_FIRST),
+    ...graph.nodes.flatMap((node) => {
       const inputs = node.inputs.map(nameOf);
-      if (node.op === 'Resize') inputs.push('', constant([4], [1, 1, 2, 2], 'f32'));
+      if (node.op === 'Resize' && !canResize(node)) return upsamplingByCopies(inputs[0], nameOf(node));
+      if (node.op === 'Resize') return upsampling(inputs[0], constant([4], [1, 2, 2, 1], 'f32'), nameOf(node));
       if (node.op === 'Conv') {
         const dims = [node.channels, node.inputs[0].channels, node.kernelSize, node.kernelSize];
         inputs.push(constant(dims, node.weights), constant([node.channels], node.biases));
       }
       return operator(node.op, inputs, nameOf(node), attributesOf(node));
     }),
-    ...outputs.map(([name, node]) => operator('Transpose', [nameOf(node)], outputName(name), { perm: [0, 2, 3, 1] })),
+    ...outputs.map(([name, node]) => operator('Transpose', [nameOf(node)], outputName(name), TO_CHANNELS_LAST)),
   ];
   const graphMessage = message({
     1: nodes,
@@ -51,6 +58,25 @@ export function writeModel(graph: Graph, tier: LibraryTier): Uint8Array {
     12: outputs.map(([name, node]) => imageInfo(outputName(name), node, tier)),
   });
   return message({ 1: IR_VERSION, 7: graphMessage, 8: message({ 2: OPSET }) });
+}
+
+/** ONNX Runtime leaves a Resize in the layout that it is given, and would transpose three images for each. */
+function upsampling(input: string, scales: string, output: string): Uint8Array[] {
+  const [small, large] = [`${output}/small`, `${output}/large`];
+  const nearest = { mode: 'nearest', coordinate_transformation_mode: 'asymmetric', nearest_mode: 'floor' };
+  return [
+    operator('Transpose', [input], small, TO_CHANNELS_LAST),
+    operator('Resize', [small, '', scales], large, nearest),
+    operator('Transpose', [large], output, TO_CHANNELS_FIRST),
+  ];
+}
+
+function upsamplingByCopies(input: string, output: string): Uint8Array[] {
+  const copies = `${output}/copies`;
+  return [
+    operator('Concat', Array(4).fill(input), copies, { axis: 1 }),
+    operator('DepthToSpace', [copies], output, { blocksize: 2, mode: 'DCR' }),
+  ];
 }
 
 function attributesOf(node: GraphNode): Attributes {
@@ -64,8 +90,6 @@ function attributesOf(node: GraphNode): Attributes {
       return window(node.kernelSize);
     case 'MaxPool':
       return window(2);
-    case 'Resize':
-      return { mode: 'nearest', coordinate_transformation_mode: 'asymmetric', nearest_mode: 'floor' };
     case 'Concat':
       return { axis: 1 };
     case 'DepthToSpace':
