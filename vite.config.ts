@@ -17,6 +17,8 @@ export default defineConfig({
         index: 'src/index.ts',
         'node/index': 'src/node/index.ts',
         cli: 'src/cli/main.ts',
+        'bench/quality/score-worker': 'src/bench/quality/score-worker.ts',
+        'bench/speed/worker': 'src/bench/speed/worker.ts',
         'inference/onnx/index': 'src/inference/onnx/index.ts',
         'inference/tfjs/index': 'src/inference/tfjs/index.ts',
         'node/onnx': 'src/node/onnx.ts',

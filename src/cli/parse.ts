@@ -39,3 +39,12 @@ export function parsePoint(text: string): Vector3 {
   const valid = rest.length === 0 && [x, y, z].every((value) => Number.isFinite(Math.fround(value)));
   return valid ? [x, y, z] : refuse('Give three numbers, like 0,1.5,-4.');
 }
+
+export function choiceFrom<T extends string>(choices: readonly T[]): Parser<T> {
+  return (text) => choices.find((choice) => choice === text) ?? refuse(`Use ${choices.join(', ')}.`);
+}
+
+/** Values with commas between them. One that is given twice counts once. */
+export function listOf<T>(parse: Parser<T>): Parser<T[]> {
+  return (text) => [...new Set(text.split(','))].map((item) => parse(item));
+}

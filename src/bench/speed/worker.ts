@@ -1,0 +1,77 @@
+// The entry point of a job's process. It prepares at once, and measures when it is told that the GPU is its own.
+import { once } from 'node:events';
+import { messageOf } from '../../error.ts';
+import { createNodeDevice } from '../../node/device.ts';
+import { GpuErrors } from '../../node/gpu-errors.ts';
+import { type Alone, Clock } from './clock.ts';
+import { DeviceAudit } from './device-audit.ts';
+import { type Job, jobName } from './jobs.ts';
+import type { SpeedOptions } from './options.ts';
+import type { Findings } from './report.ts';
+import type { Bench, Trial } from './trial.ts';
+
+export interface Assignment {
+  readonly job: Job;
+  readonly options: SpeedOptions;
+}
+
+/** After `ready` and `timing` it waits for an answer. */
+export type WorkerMessage = Findings | 'ready' | 'timing' | 'timed' | 'done';
+
+const send = (message: WorkerMessage): unknown => process.send?.(message);
+
+async function ask(device: GPUDevice, message: WorkerMessage): Promise<void> {
+  await device.queue.onSubmittedWorkDone();
+  send(message);
+  await once(process, 'message');
+}
+
+/** Each kind is loaded on its own, so that a process holds no library that it does not time. */
+async function trialsOf(bench: Bench, job: Job): Promise<Trial[]> {
+  switch (job.kind) {
+    case 'limits':
+      return (await import('./limit-trials.ts')).limitTrials(bench);
+    case 'frames':
+      return (await import('./frame-trials.ts')).frameTrials(bench, job);
+    case 'networks':
+      return (await import('./network-trials.ts')).networkTrials(bench, job);
+    case 'tracers':
+      return (await import('./tracer-trials.ts')).tracerTrials(bench, job);
+    case 'loading':
+      return (await import('./loading-trials.ts')).loadingTrials(bench, job);
+    case 'startup':
+      return (await import('./startup-trials.ts')).startupTrials(bench);
+  }
+}
+
+async function serve({ job, options }: Assignment): Promise<void> {
+  const device = await createNodeDevice({ minimal: job.kind === 'frames' && job.section === 'minimal' });
+  const errors = new GpuErrors(device);
+  // Work that the GPU rejected takes no time, so it must never become a result.
+  const attempt = <T>(what: string, work: () => Promise<T>): Promise<T | undefined> =>
+    errors.during(work).catch((error: unknown) => {
+      if (process.env.STEADYLIGHT_DEBUG) console.error(error);
+      send({ omissions: [{ what, reason: messageOf(error) }] });
+      return undefined;
+    });
+
+  const bench = { device, audit: new DeviceAudit(device), options };
+  const rehearsed: Trial[] = [];
+  for (const trial of (await attempt(jobName(job), () => trialsOf(bench, job))) ?? []) {
+    if (await attempt(trial.name, () => trial.run(new Clock(device)))) rehearsed.push(trial);
+  }
+  await ask(device, 'ready');
+
+  const alone: Alone = async (work) => {
+    await ask(device, 'timing');
+    return work().finally(() => send('timed'));
+  };
+  const clock = new Clock(device, options, alone);
+  for (const trial of rehearsed) send((await attempt(trial.name, () => trial.run(clock))) ?? {});
+  await device.queue.onSubmittedWorkDone();
+  send('done');
+}
+
+process.on('disconnect', () => process.exit()).on('SIGINT', () => process.exit());
+const [assignment] = await once(process, 'message');
+await serve(assignment);
