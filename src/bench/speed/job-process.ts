@@ -11,9 +11,8 @@ const GRACE_MS = 2000;
 /** A job in a process of its own. Whatever goes wrong there becomes an omission, and the run goes on. */
 export class JobProcess {
   readonly name: string;
-  /** Settles when it has loaded and compiled all that it needs and left the GPU idle, or has ended. */
-  readonly ready: Promise<void>;
   readonly #child: ChildProcess;
+  readonly #ready: Promise<void>;
   readonly #ended: Promise<void>;
   readonly #done: Promise<void>;
   #failure: string | undefined;
@@ -38,9 +37,16 @@ export class JobProcess {
       });
     });
     this.#child = child;
-    this.ready = Promise.race([said('ready'), this.#ended]);
+    this.#ready = Promise.race([said('ready'), this.#ended]);
     this.#done = Promise.race([said('done'), this.#ended]);
     child.send(assignment);
+  }
+
+  /** Resolves when it has loaded and compiled all that it needs and left the GPU idle, or has ended. */
+  async prepare(limitMs: number): Promise<void> {
+    const timer = setTimeout(() => this.stop('It took too much of the time limit to load and compile.'), limitMs);
+    await this.#ready;
+    clearTimeout(timer);
   }
 
   /** Call only while every other process is ready or has ended. */

@@ -114,6 +114,13 @@ export interface Omission {
   readonly reason: string;
 }
 
+/** Where the benchmark's own time went. */
+export interface JobRow {
+  readonly name: string;
+  readonly prepareMs: number;
+  readonly measureMs: number;
+}
+
 export interface Rows {
   readonly limits: DeviceLimit;
   readonly frames: FrameRow;
@@ -122,6 +129,7 @@ export interface Rows {
   readonly tracers: TracerRow;
   readonly loading: LoadingRow;
   readonly startup: StartupRow;
+  readonly jobs: JobRow;
   readonly omissions: Omission;
 }
 

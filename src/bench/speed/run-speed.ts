@@ -23,6 +23,9 @@ import { summarise } from './summary.ts';
 
 type OnProgress = TaskOptions['onProgress'];
 
+/** Of the time that is left. A job that needs more is dropped, so that the others are still measured. */
+const PREPARATION_SHARE = 0.65;
+
 export async function runSpeedBenchmark(given: Partial<SpeedOptions>, onProgress?: OnProgress): Promise<SpeedReport> {
   const start = performance.now();
   const options = withDefaults(DEFAULT_SPEED_OPTIONS, given);
@@ -49,6 +52,7 @@ export async function runSpeedBenchmark(given: Partial<SpeedOptions>, onProgress
     tracers: rowsOf('tracers'),
     loading: rowsOf('loading'),
     startup: rowsOf('startup'),
+    jobs: rowsOf('jobs'),
     omissions: rowsOf('omissions'),
   };
   return {
@@ -103,6 +107,7 @@ async function runJobs(
   const jobs = planJobs(options);
   const reason = `The time limit of ${options.timeLimit} s passed.`;
   const deadline = AbortSignal.timeout(Math.ceil(1000 * options.timeLimit));
+  const end = performance.now() + 1000 * options.timeLimit;
   let batch: JobProcess[] = [];
   deadline.addEventListener('abort', () => Promise.all(batch.map((each) => each.stop(reason))));
   let steps = 0;
@@ -110,7 +115,8 @@ async function runJobs(
   const waiting = [...jobs];
   while (waiting.length > 0 && !deadline.aborted) {
     batch = waiting.splice(0, options.jobs).map((job) => new JobProcess({ job, options }, onFindings));
-    await Promise.all(batch.map(({ ready, name }) => ready.then(() => report(`Prepared ${name}`))));
+    const prepareMs = PREPARATION_SHARE * (end - performance.now());
+    await Promise.all(batch.map((each) => each.prepare(prepareMs).then(() => report(`Prepared ${each.name}`))));
     await pacer.warmUp();
     for (const each of batch) {
       report(`Measuring ${each.name}`);

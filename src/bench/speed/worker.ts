@@ -60,8 +60,10 @@ async function serve({ job, options }: Assignment): Promise<void> {
   for (const trial of (await attempt(jobName(job), () => trialsOf(bench, job))) ?? []) {
     if (await attempt(trial.name, () => trial.run(new Clock(device)))) rehearsed.push(trial);
   }
+  const prepareMs = performance.now();
   await ask(device, 'ready');
 
+  const start = performance.now();
   const alone: Alone = async (work) => {
     await ask(device, 'timing');
     return work().finally(() => send('timed'));
@@ -69,6 +71,7 @@ async function serve({ job, options }: Assignment): Promise<void> {
   const clock = new Clock(device, options, alone);
   for (const trial of rehearsed) send((await attempt(trial.name, () => trial.run(clock))) ?? {});
   await device.queue.onSubmittedWorkDone();
+  send({ jobs: [{ name: jobName(job), prepareMs, measureMs: performance.now() - start }] });
   send('done');
 }
 
