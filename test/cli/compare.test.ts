@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { writeImageFile } from '../../src/node/image-file.ts';
+import { RAMP_STOPS } from '../../src/display/ramp.ts';
+import { readPngFile, writeImageFile } from '../../src/node/image-file.ts';
 import { temporaryFolder } from '../support/temporary-folder.ts';
 import { expectRefusal, runCli, runForJson } from './run-cli.ts';
 
@@ -24,6 +25,16 @@ test('sequences in different formats are scored frame by frame', async () => {
   expect(scores.tpsnr).toBeCloseTo(scores.frames[1].psnr, 8);
 });
 
+test('error maps run from black to the brightest colour, for each frame or the last', async () => {
+  const folder = await folderOf({ 'a1.exr': 1, 'a2.exr': 0, 'b1.exr': 1, 'b2.exr': 1 });
+  await runForJson(folder, 'compare a#.exr b#.exr --no-flip --error-map map#.png');
+  await runForJson(folder, 'compare a#.exr b#.exr --no-flip --error-map last.png');
+  const firstPixel = async (name) => [...(await readPngFile(join(folder, name))).data.subarray(0, 3)];
+  expect(await firstPixel('map1.png')).toEqual(RAMP_STOPS[0]);
+  expect(await firstPixel('map2.png')).toEqual(RAMP_STOPS.at(-1));
+  expect(await firstPixel('last.png')).toEqual(RAMP_STOPS.at(-1));
+});
+
 test('two PNG files give a table', async () => {
   const { stdout } = await runCli(await folderOf({ 'a.png': 255, 'b.png': 0 }), 'compare a.png b.png --no-flip');
   expect(stdout).toMatch(/^frame +psnr +tpsnr +relMse +flip\nmean +-?0.00 +- +100.0 +-\n$/);
@@ -36,6 +47,8 @@ test.each([
   ['a#.exr a1.exr', 1, 'a1.exr is one image'],
   ['a#.exr nan#.exr', 1, 'In nan2.exr (frame 2), pixel (0, 0) is NaN'],
   ['a1.exr none.exr', 1, 'Cannot read none.exr'],
+  ['a1.exr a2.exr --error-map map.exr', 2, 'Name a .png file'],
+  ['a.png b.png --error-map ./b.png', 2, 'would overwrite'],
   ['a1.exr', 2, 'reference'],
   ['a1.exr a2.exr --exposure bright', 2, '--exposure'],
 ])('compare %s is refused', async (args, status, message) => {

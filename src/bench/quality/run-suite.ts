@@ -1,6 +1,7 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { adapterName, bestTier } from '../../gpu/device.ts';
+import { sameSize } from '../../image/image.ts';
 import { checkWritable, writeFileAtomically } from '../../node/atomic-file.ts';
 import { createNodeDevice } from '../../node/device.ts';
 import { fileError } from '../../node/file-error.ts';
@@ -22,6 +23,8 @@ import { markdownReport } from './tables.ts';
 
 /** A few seconds on a large GPU, and about a minute on a small one. */
 const PATHS_PER_CHECKPOINT = 2 ** 29;
+/** Compiling a row also allocates its images, so large ones take turns. */
+const PIXELS_COMPILED_AT_ONCE = 2_000_000;
 
 export interface QualityOptions extends RowChoice {
   readonly dataFolder: string;
@@ -93,6 +96,7 @@ async function runClips(
     const progress = (step: string, fraction: number): void =>
       options.onProgress({ step: `Clip ${index + 1} of ${clips.length}, ${clip.clip.name}: ${step}`, fraction });
     const next = clips.at(index + 1);
+    const isFirstOfItsSize = clips.find(({ size }) => sameSize(size, clip.size)) === clip;
     stage.renderer.tracer.setEnvironment(clip.environment);
     const [references, nextStage] = await errors.during(() =>
       Promise.all([
@@ -103,7 +107,7 @@ async function runClips(
           onProgress: (fraction) => progress('references', fraction),
         }),
         next && next.scene !== clip.scene ? createStage(run, next) : stage,
-        index === 0 && compileRows(stage, clip, rows),
+        compileRows(stage, clip, isFirstOfItsSize ? rows : []),
         saveLast(),
       ]),
     );
@@ -138,9 +142,12 @@ async function createStage({ device, suite, options }: Run, { scene, environment
   return { device, renderer };
 }
 
-/** One at a time, as all rows together may not fit in memory. A failure is reported when its row runs. */
+/** The networks' kernels depend on the size. A failure is reported when its row runs. */
 async function compileRows(stage: Stage, clip: PreparedClip, rows: readonly Row[]): Promise<void> {
-  for (const row of rows) await Promise.allSettled([compileRow(stage, clip, row)]);
+  const atOnce = Math.ceil(PIXELS_COMPILED_AT_ONCE / (clip.size.width * clip.size.height));
+  for (let i = 0; i < rows.length; i += atOnce) {
+    await Promise.allSettled(rows.slice(i, i + atOnce).map((row) => compileRow(stage, clip, row)));
+  }
 }
 
 async function makeFolder(folder: string): Promise<void> {

@@ -135,6 +135,6 @@ function referenceTable({ suite, clips }: QualityReport): Table {
       fixed(referencePsnr, 1),
     ];
   });
-  const header = ['Clip', 'Scene', 'Size', 'Frames scored', 'Pixels a frame', 'EV', 'Reference spp', 'Reference psnr'];
+  const header = ['Clip', 'Scene', 'Size', 'Frames scored', 'Motion (px)', 'EV', 'Reference spp', 'Reference psnr'];
   return { title: "The clips, how fast they move, and their references' own distance from the truth.", header, rows };
 }
