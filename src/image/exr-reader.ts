@@ -16,7 +16,7 @@ export async function decodeExr(bytes: Uint8Array, name: string): Promise<FloatI
     checkImageSize(header.displayWindow, name);
     checkLayout(header, name);
     const { data } = new EXRLoader().setDataType(THREE_FLOAT_TYPE).parse(new Uint8Array(bytes).buffer);
-    return frameInDisplayWindow(data, header);
+    return frameInDisplayWindow(data as Float32Array, header);
   } catch (error) {
     if (error instanceof SteadylightError) throw error;
     throw damagedImage(name, messageOf(error).replace(/^THREE\.EXRLoader: |\.$/g, ''), error);

@@ -59,7 +59,6 @@ export class JobProcess {
     pacer.resume();
     proceed();
     await this.#done;
-    await this.stop();
   }
 
   /** `reason` is recorded if the job is unfinished. */

@@ -30,8 +30,9 @@ export async function runSpeedBenchmark(given: Partial<SpeedOptions>, onProgress
   const start = performance.now();
   const options = withDefaults(DEFAULT_SPEED_OPTIONS, given);
   const versions = packageVersions();
-  const absent = options.peers.flatMap((peer) => absence(peer, options, versions) ?? []);
-  const peers = options.peers.filter((peer) => !absence(peer, options, versions));
+  const wanted = options.peers.filter((peer) => options.sections.includes(peer === 'three' ? 'tracers' : 'networks'));
+  const absent = wanted.flatMap((peer) => absence(peer, options, versions) ?? []);
+  const peers = wanted.filter((peer) => !absence(peer, options, versions));
   await checkInputs({ ...options, peers });
   const models = modelHashes(options.models);
   const device = await createNodeDevice();
@@ -55,6 +56,11 @@ export async function runSpeedBenchmark(given: Partial<SpeedOptions>, onProgress
     jobs: rowsOf('jobs'),
     omissions: rowsOf('omissions'),
   };
+  const { jobs: _, omissions, ...measured } = findings;
+  if (Object.values(measured).every((rows) => rows.length === 0)) {
+    const { what, reason } = omissions[absent.length];
+    throw new SteadylightError('gpu', `Nothing could be measured. ${what}: ${reason}`);
+  }
   return {
     formatVersion: SPEED_FORMAT_VERSION,
     date: new Date().toISOString().slice(0, 10),
@@ -123,6 +129,8 @@ async function runJobs(
       await each.measure(pacer);
     }
     await pacer.stop();
+    // Only now, since a driver that frees a process's memory would disturb a timing.
+    await Promise.all(batch.map((each) => each.stop()));
   }
   onFindings({ omissions: waiting.map((job) => ({ what: jobName(job), reason })) });
 }
