@@ -43,10 +43,13 @@ export function lineChart(all: readonly Series[], axes: Axes): Markup | undefine
     ({ name, color, isDashed }) =>
       html`<span><i class="${isDashed && 'dashed'}" style="color: ${color}"></i>${name}</span>`,
   );
+  const gridLine = (path: string, x: number, y: number, value: number): Markup =>
+    html`<path d="${path}"/><text x="${x}" y="${y}">${label(value)}</text>`;
+  const columns = xTicks.map((x) => gridLine(`M${xOf(x)} ${PLOT.top}V${PLOT.bottom}`, xOf(x), PLOT.bottom + 16, x));
+  const rows = yTicks.map((y) => gridLine(`M${PLOT.left} ${yOf(y)}H${PLOT.right}`, PLOT.left - 14, yOf(y) + 4, y));
   return html`<figure class="chart">
     <svg viewBox="0 0 ${WIDTH} ${HEIGHT}" role="img" aria-label="${axes.y} against ${axes.x}">
-      ${xTicks.map((x) => html`<path d="M${xOf(x)} ${PLOT.top}V${PLOT.bottom}"/><text x="${xOf(x)}" y="${PLOT.bottom + 16}">${label(x)}</text>`)}
-      ${yTicks.map((y) => html`<path d="M${PLOT.left} ${yOf(y)}H${PLOT.right}"/><text x="${PLOT.left - 14}" y="${yOf(y) + 4}">${label(y)}</text>`)}
+      ${columns}${rows}
       <text x="${(PLOT.left + PLOT.right) / 2}" y="${HEIGHT - 6}">${axes.x}</text>
       <text transform="translate(12 ${(PLOT.top + PLOT.bottom) / 2}) rotate(-90)">${axes.y}</text>
       ${lines}

@@ -117,7 +117,8 @@ function clipSection(report: QualityReport, clip: ClipResult, { reference, rows 
     <h2>${clip.name}</h2>
     ${htmlTable(clipTable(clip, report.rows))}
     <div class="pair">${frameCharts(report, clip)}</div>
-    <p><label>The last scored frame of <select autocomplete="off">${options}</select></label> on the left, and the reference on the right.</p>
+    <p><label>The last scored frame of <select autocomplete="off">${options}</select></label>
+      on the left, and the reference on the right.</p>
     <div class="slider">
       <img src="${reference.frame}" alt="The reference">
       ${perRow(({ frame }, row) => html`<img src="${frame}" alt="${row}">`)}
@@ -133,7 +134,8 @@ function maps({ errors, samples }: Pictures): Markup {
   const figure = (source: string | undefined, what: string, top: string): Markup | undefined =>
     source === undefined
       ? undefined
-      : html`<figure><img src="${source}" alt="${what}"><figcaption>${what}: 0 <i class="ramp"></i> ${top}</figcaption></figure>`;
+      : html`<figure><img src="${source}" alt="${what}">
+          <figcaption>${what}: 0 <i class="ramp"></i> ${top}</figcaption></figure>`;
   return html`<div class="pair">
     ${figure(errors, 'Error of the display values', `${ERROR_MAP_FULL_SCALE}`)}
     ${figure(samples, 'Samples', `${SAMPLE_MAP_FULL_SCALE} times the mean`)}

@@ -1,3 +1,4 @@
+import type { Sharp, WebpOptions } from 'sharp';
 import type { ByteImage } from '../../image/image.ts';
 import { heatMap } from '../../node/heat-map.ts';
 import type { Scored } from './score-frames.ts';
@@ -5,6 +6,8 @@ import type { Window } from './suite.ts';
 
 const CROP_SIDE = 64;
 const CROP_COUNT = 3;
+/** As wide as the page shows them. */
+const MAP_WIDTH = 542;
 /** The sampler gives no pixel more than this many times the mean. */
 export const SAMPLE_MAP_FULL_SCALE = 4;
 
@@ -51,25 +54,24 @@ export async function encodePictures(
   samples?: { readonly counts: Float32Array; readonly spp: number },
 ): Promise<Pictures> {
   const sampleMap = samples && heatMap(samples.counts, shown, SAMPLE_MAP_FULL_SCALE * samples.spp);
+  const { default: sharp } = await import('sharp');
+  const open = ({ data, width, height }: ByteImage): Sharp => sharp(data, { raw: { width, height, channels: 4 } });
+  const map = (image: ByteImage): Promise<string> =>
+    dataUrl(open(image).resize({ width: MAP_WIDTH, withoutEnlargement: true }), { quality: 50 });
+  const crop = ([left, top, width, height]: Window): Promise<string> =>
+    dataUrl(open(shown).extract({ left, top, width, height }), { lossless: true });
   return {
-    frame: await dataUrl(shown, { quality: 92 }),
-    crops: await Promise.all(crops.map((window) => dataUrl(shown, { lossless: true }, window))),
-    errors: errors && (await dataUrl(errors, { quality: 60 })),
-    samples: sampleMap && (await dataUrl(sampleMap, { quality: 60 })),
+    frame: await dataUrl(open(shown), { quality: 88 }),
+    crops: await Promise.all(crops.map(crop)),
+    errors: errors && (await map(errors)),
+    samples: sampleMap && (await map(sampleMap)),
   };
 }
 
-async function dataUrl(
-  image: ByteImage,
-  webp: { quality?: number; lossless?: boolean },
-  window?: Window,
-): Promise<string> {
-  const { default: sharp } = await import('sharp');
-  const [left, top, width, height] = window ?? [0, 0, image.width, image.height];
-  const bytes = await sharp(image.data, { raw: { width: image.width, height: image.height, channels: 4 } })
-    .extract({ left, top, width, height })
+async function dataUrl(picture: Sharp, options: WebpOptions): Promise<string> {
+  const bytes = await picture
     .removeAlpha()
-    .webp({ ...webp, effort: 2 })
+    .webp({ ...options, effort: 2 })
     .toBuffer();
   return `data:image/webp;base64,${bytes.toString('base64')}`;
 }

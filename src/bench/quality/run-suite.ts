@@ -81,7 +81,7 @@ interface Run {
   readonly options: QualityOptions;
 }
 
-/** References take most of the time, so compiling, the next scene's upload and the last clip's scoring hide behind them. */
+/** Compiling, the next scene's upload and the last clip's scoring hide behind the references, which take longest. */
 async function runClips(
   run: Run,
   clips: readonly PreparedClip[],

@@ -70,7 +70,8 @@ export function problemsOf({ suite, clips }: QualityReport): string[] {
 }
 
 export const SCORING_NOTE =
-  "Each reference is two independent halves a and b, and squared errors are (x - a)(x - b), which cancels their noise. A dash is a score that is missing, or that the references' noise swamps.";
+  'Each reference is two independent halves a and b, and squared errors are (x - a)(x - b), which cancels their ' +
+  "noise. A dash is a score that is missing, or that the references' noise swamps.";
 
 export function markdownReport(report: QualityReport): string {
   const notes = [SCORING_NOTE, ...problemsOf(report)].map(escapeMarkdown);
@@ -104,7 +105,8 @@ function equalTimeTable(sweep: Sweep, spp: number): Table {
     return [method, ...[point?.spp, point?.psnr, point?.tpsnr].map((value) => fixed(value, 2))];
   });
   const time = `the ${fixed(gpuMs, 2)} ms a frame of ${pacer} at ${spp} spp`;
-  const title = `Equal time: ${time}, on ${namesOf(sweep)}. Interpolated between measured counts; a dash lies outside them.`;
+  const note = 'Interpolated between measured counts; a dash lies outside them.';
+  const title = `Equal time: ${time}, on ${namesOf(sweep)}. ${note}`;
   return { title, header: ['Row', 'spp', 'psnr', 'tpsnr'], rows };
 }
 
