@@ -90,6 +90,12 @@ describe('damage', () => {
     ],
     ['two parents', set('nodes', [{}, { children: [0] }, { children: [0] }]), 'bad-scene', /both node 1 and node 2/],
     ['a null in a transform', set('nodes.0.scale', [1, null, 1]), 'bad-scene', /transform of node "chair"/],
+    [
+      'a huge scale',
+      set('nodes.0.scale', [3e38, 1, 1]),
+      'limit',
+      /node "chair" reaches -3\.00e\+38; the limit is 1e\+9/,
+    ],
     ['text for a number', set('materials.0.emissiveFactor', ['x', 0, 0]), 'bad-scene', /emissive of material "oak"/],
     ['too few keys', set('animations.0.samplers.0.interpolation', 'CUBICSPLINE'), 'bad-scene', /scale of node "chair"/],
     ['an unknown required extension', set('extensionsRequired', ['ACME_fur']), 'unsupported', /requires ACME_fur/],

@@ -2,6 +2,7 @@ import { messageOf, SteadylightError } from '../../error.ts';
 import type { Scene } from '../scene.ts';
 import { readAnimations } from './animations.ts';
 import { readCameras, readLights } from './attachments.ts';
+import { checkExtent } from './check-extent.ts';
 import { openGltf } from './document.ts';
 import { decodeImages } from './images.ts';
 import { MaterialTable } from './material-table.ts';
@@ -48,7 +49,7 @@ async function convert(source: GltfSource, { scene, signal, onProgress }: LoadOp
   const images = await decodeImages(file, table.images, reportImages);
   reportImages(1);
   if (drawn.objects.length === 0) file.warnings.add('The scene has no triangles, so only the background is seen.');
-  return {
+  const result = {
     name: source.name.replace(/\.(glb|gltf)$/i, ''),
     nodes: hierarchy.nodes,
     ...drawn,
@@ -59,4 +60,6 @@ async function convert(source: GltfSource, { scene, signal, onProgress }: LoadOp
     animations,
     warnings: [...file.warnings],
   };
+  checkExtent(result, hierarchy);
+  return result;
 }
