@@ -75,6 +75,7 @@ export async function runRenderJob(job: RenderJob): Promise<RenderSummary> {
     const renderer = await errors.during(() =>
       Renderer.create({ ...settings, model, device, scene, environment, editable: false, onProgress }),
     );
+    renderer.tracer.warnings.forEach(job.onWarning);
     const loadMs = performance.now();
 
     const { files, firstImageAt, gpuTimes } = await renderFiles(

@@ -24,6 +24,8 @@ export interface RendererOptions extends Partial<RenderSettings>, TaskOptions {
   readonly environment?: Environment;
   /** False saves compiling the shaders that a later edit of a material or light might need. */
   readonly editable?: boolean;
+  /** The most that textures may take on the GPU, 1 GiB by default. Past it the largest are halved, with a warning. */
+  readonly textureBudgetBytes?: number;
 }
 
 export interface RenderRequest extends PoseOptions {
@@ -73,13 +75,19 @@ export class Renderer {
   #configuring: Promise<unknown> = Promise.resolve();
 
   static async create(options: RendererOptions): Promise<Renderer> {
-    const { device, scene, environment, editable, signal, onProgress, ...given } = options;
+    const { device, scene, environment, editable, textureBudgetBytes, signal, onProgress, ...given } = options;
     const settings = checkSettings(given);
     checkSupport(device, settings);
     const resources = new Resources(device);
     return disposeOnFailure(resources, async () => {
       const light = environment ?? scene.environment ?? studioEnvironment();
-      const tracer = Tracer.create(resources, scene, { environment: light, editable, signal, onProgress });
+      const tracer = Tracer.create(resources, scene, {
+        environment: light,
+        editable,
+        textureBudgetBytes,
+        signal,
+        onProgress,
+      });
       return Renderer.#view(resources, scene, tracer, settings);
     });
   }

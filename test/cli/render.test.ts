@@ -6,6 +6,7 @@ import { Document, NodeIO } from '@gltf-transform/core';
 import { KHRMaterialsVariants } from '@gltf-transform/extensions';
 import { expect, test } from 'vitest';
 import { readImageFile, readPngFile } from '../../src/node/image-file.ts';
+import { GltfBuilder } from '../support/gltf.ts';
 import { temporaryFolder } from '../support/temporary-folder.ts';
 import { CLI, expectRefusal, runCli, runForJson } from './run-cli.ts';
 
@@ -63,6 +64,15 @@ test('only the last frame is written, in the variant asked for, over a transpare
   const image = await readPngFile(join(folder, 'out.png'));
   expect(pixel(image, 4, 3)).toEqual([0, expect.closeTo(188, -1), 0, 255]);
   expect(pixel(image, 0, 0)[3]).toBe(0);
+});
+
+test('a texture that the GPU holds only reduced is reported', async () => {
+  const file = new GltfBuilder();
+  file.addMesh({ material: file.material().setEmissiveTexture(await file.texture(new Uint8Array(4 * 16_384))) });
+  const folder = temporaryFolder();
+  writeFileSync(join(folder, 'wide.glb'), await file.glb());
+  const result = await runCli(folder, `render wide.glb -o a.png ${FACING} --method accumulate --frames 1`);
+  expect(result).toMatchObject({ status: 0, stderr: expect.stringMatching(/warning: .*pixels a side/) });
 });
 
 test('the default method traces its exact budget, and a seed fixes the bytes', async () => {
