@@ -11,7 +11,7 @@ import { type Bindings, compileKernels, type Kernel } from '../gpu/kernel.ts';
 import { readBuffer } from '../gpu/readback.ts';
 import type { Uniform } from '../gpu/resources.ts';
 import { checkInteger } from '../options.ts';
-import { TUNING } from './tuning.ts';
+import { poolBytes, poolShape } from './path-pools.ts';
 
 const SHADERS = { countTiles, scanTiles, beginBatch, listSamples, averageSamples };
 type Kernels = Record<keyof typeof SHADERS, Kernel>;
@@ -19,6 +19,8 @@ type Kernels = Record<keyof typeof SHADERS, Kernel>;
 /** Four times the largest mean, which is where the budget caps a pixel. */
 const MAX_COUNT = 16_384;
 const SAMPLES_PER_BLOCK = 2048;
+/** Enough paths to fill a large GPU many times over, and few enough for a small one to finish well within a second. */
+const MAX_BATCH_SIZE = 2 ** 21;
 const SLOT_BYTES = 16;
 
 /** Lays a count image out as a list with a slot for each sample, and averages the slots once they are traced. */
@@ -40,7 +42,7 @@ export class SampleList {
     const tiles = tileCount(capacity);
     this.#device = resources.device;
     this.#kernels = kernels;
-    this.#batchSize = Math.min(TUNING.wavefront ? TUNING.batchSize : TUNING.listSize, tiles * 2 * MAX_COUNT);
+    this.#batchSize = Math.min(MAX_BATCH_SIZE, tiles * 2 * MAX_COUNT);
     this.#request = resources.uniform('sample request', Request);
     this.#batch = resources.buffer(
       'sample batch',
@@ -55,33 +57,27 @@ export class SampleList {
       request: this.#request,
       batch: this.#batch,
       tileSums: resources.buffer('sample tile sums', 8 * (tiles + 1)),
-      slots: resources.buffer(
-        'sample list',
-        SLOT_BYTES * (TUNING.wavefront ? 9 : 1) * this.#batchSize +
-          (TUNING.wavefront ? 0 : 160 * Math.min(this.#batchSize, TUNING.pools * TUNING.poolColumns)),
-      ),
-      queues: resources.buffer('path queues', 1024 + 8 * this.#batchSize),
+      slots: resources.buffer('sample list', SLOT_BYTES * this.#batchSize + poolBytes(this.#batchSize)),
       carries: resources.buffer('sample carries', 2 * SLOT_BYTES),
       radiance: this.#samples.radiance,
       tracedCounts: this.#samples.counts,
     };
   }
 
-  /** `traceBatch` records the kernel that replaces the first `size` slots by their results. */
+  /** `traceBatch` records the kernel that replaces the tasks in the slots by their results. */
   record(
     { recorder, uniform, size }: Frame,
     { counts, total, maxCount }: SampleRequest,
     paths: { readonly bounces: number; readonly stream: number },
-    traceBatch: (bindings: Bindings, size: number, pools: number) => void,
+    traceBatch: (bindings: Bindings, workgroups: number) => void,
   ): Samples {
     checkInteger('The largest sample count', maxCount, 0, MAX_COUNT);
     checkInteger('The total of the sample counts', total, 0, size.width * size.height * maxCount);
     const lastBatch = Math.max(0, Math.ceil(total / this.#batchSize) - 1);
     const lastBatchSize = total - lastBatch * this.#batchSize;
     const blocksPerBatch = this.#batchSize / SAMPLES_PER_BLOCK;
-    const pools = Math.min(TUNING.pools, Math.ceil(Math.min(total, this.#batchSize) / TUNING.poolThreads));
-    const poolColumns = Math.min(TUNING.poolColumns, Math.floor(this.#batchSize / pools));
-    this.#request.write({ blocksPerBatch, lastBatch, lastBatchSize, maxCount, pools, poolColumns, ...paths });
+    const shape = poolShape(this.#device, this.#batchSize, total);
+    this.#request.write({ blocksPerBatch, lastBatch, lastBatchSize, maxCount, ...shape, ...paths });
 
     const kernels = this.#kernels;
     const bindings = { ...this.#bindings, frame: uniform, counts };
@@ -90,7 +86,7 @@ export class SampleList {
     for (let batch = 0; batch <= lastBatch; batch++) {
       recorder.dispatch(kernels.beginBatch, bindings, 1);
       recorder.dispatchPixels(kernels.listSamples, bindings, size);
-      if (total > 0) traceBatch(bindings, batch < lastBatch ? this.#batchSize : lastBatchSize, pools);
+      if (total > 0) traceBatch(bindings, shape.pools);
       recorder.dispatchPixels(kernels.averageSamples, bindings, size);
     }
     return this.#samples;

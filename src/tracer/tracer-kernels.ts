@@ -1,36 +1,21 @@
 import renderGuides from '../../shaders/tracer/guides/render-guides.wgsl';
 import probeLights from '../../shaders/tracer/lights/probe-lights.wgsl';
 import refitLights from '../../shaders/tracer/lights/refit-clusters.wgsl';
-import shade from '../../shaders/tracer/paths/shade.wgsl';
-import traceCamera from '../../shaders/tracer/paths/trace-camera.wgsl';
 import tracePaths from '../../shaders/tracer/paths/trace-paths.wgsl';
-import traceRays from '../../shaders/tracer/paths/trace-rays.wgsl';
 import { SteadylightError } from '../error.ts';
-import { compileKernel, compileKernelNow, compileKernels, type Kernel, type KernelOptions } from '../gpu/kernel.ts';
+import { compileKernel, compileKernelNow, type Kernel, type KernelOptions } from '../gpu/kernel.ts';
 import type { Shader } from '../gpu/shader.ts';
 import type { Scene } from '../scene/scene.ts';
 import { GpuGeometry } from './geometry/geometry.ts';
 import { GpuSky } from './lights/gpu-sky.ts';
 import { ALL_MATERIAL_FEATURES, GpuMaterials, materialConstants } from './materials/materials.ts';
 import { ALL_PASSAGE_FEATURES, passageConstants } from './passage.ts';
-import { TUNING } from './tuning.ts';
+import { poolThreads } from './path-pools.ts';
 
 /** The values of the geometry's and the materials' overrides: what a kernel can draw. */
 type Features = Readonly<Record<string, boolean>>;
 
-/** The slowest to compile come first. */
-function shaders(): Record<'shade' | 'guides' | 'probeLights' | 'traceRays' | 'traceCamera', Shader> {
-  const whole = TUNING.wavefront ? undefined : (TUNING.pool ?? tracePaths);
-  return {
-    shade: whole ?? shade,
-    guides: renderGuides,
-    probeLights,
-    traceRays: whole ?? traceRays,
-    traceCamera: whole ?? traceCamera,
-  };
-}
-
-export type KernelSet = Readonly<Record<keyof ReturnType<typeof shaders>, Kernel>>;
+export type KernelSet = Readonly<Record<'paths' | 'guides' | 'probeLights', Kernel>>;
 
 const filtered = [...GpuMaterials.filtered, ...GpuSky.filtered];
 
@@ -50,11 +35,11 @@ export class TracerKernels {
     const hasInstances = GpuGeometry.needsInstances(scene);
     const features = featuresOf(scene);
     const [specialised, refit] = await Promise.all([
-      compileKernels(device, shaders(), { constants: { hasInstances, ...features }, filtered }),
+      compileSet(device, { hasInstances, ...features }),
       compileKernel(device, refitLights, { filtered }),
     ]);
-    const constants = { hasInstances, ...ALL_PASSAGE_FEATURES, ...ALL_MATERIAL_FEATURES };
-    const spare = editable ? compileInBackground(device, { constants, filtered }) : undefined;
+    const all = { hasInstances, ...ALL_PASSAGE_FEATURES, ...ALL_MATERIAL_FEATURES };
+    const spare = editable ? compileInBackground(device, all) : undefined;
     return new TracerKernels(features, specialised, refit, spare);
   }
 
@@ -76,18 +61,33 @@ export class TracerKernels {
   }
 }
 
+/** The shader and options of each kernel of a set, the slowest to compile first. */
+function recipes(device: GPUDevice, constants: Features): [Shader, KernelOptions][] {
+  return [
+    [tracePaths, { constants: { ...constants, THREADS: poolThreads(device) }, filtered }],
+    [renderGuides, { constants, filtered }],
+    [probeLights, { constants, filtered }],
+  ];
+}
+
+function setOf([paths, guides, probe]: readonly Kernel[]): KernelSet {
+  return { paths, guides, probeLights: probe };
+}
+
+async function compileSet(device: GPUDevice, features: Features): Promise<KernelSet> {
+  return setOf(await Promise.all(recipes(device, features).map((recipe) => compileKernel(device, ...recipe))));
+}
+
 /** Starts a compile that nothing waits for. If the kernels are asked for before it ends, the next frame waits. */
-function compileInBackground(device: GPUDevice, options: KernelOptions): () => KernelSet {
+function compileInBackground(device: GPUDevice, features: Features): () => KernelSet {
   let kernels: KernelSet | undefined;
   const keep = (compiled: KernelSet): void => {
     kernels ??= compiled;
   };
   // A failure comes again, as a device error, if the kernels are ever needed.
-  compileKernels(device, shaders(), options).then(keep, () => {});
+  compileSet(device, features).then(keep, () => {});
   return () => {
-    kernels ??= Object.fromEntries(
-      Object.entries(shaders()).map(([name, shader]) => [name, compileKernelNow(device, shader, options)]),
-    ) as KernelSet;
+    kernels ??= setOf(recipes(device, features).map((recipe) => compileKernelNow(device, ...recipe)));
     return kernels;
   };
 }

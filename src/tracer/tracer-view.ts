@@ -1,5 +1,4 @@
 import visibilityShader from '../../shaders/tracer/lights/visibility.wgsl';
-import queuesShader from '../../shaders/tracer/paths/queues.wgsl';
 import viewShader from '../../shaders/tracer/view.wgsl';
 import type { Frame, StageContext } from '../frame/frame.ts';
 import type { ValueSlot } from '../frame/history.ts';
@@ -12,7 +11,6 @@ import type { Camera, Pose } from '../scene/scene.ts';
 import { PreviousPose } from './geometry/previous-pose.ts';
 import { SampleList } from './sample-list.ts';
 import type { Tracer } from './tracer.ts';
-import { TUNING } from './tuning.ts';
 import { cameraValues, type Framing } from './view-uniform.ts';
 
 export const BACKGROUNDS = ['environment', 'transparent'] as const;
@@ -50,8 +48,6 @@ export class TracerView {
   readonly #view: Uniform;
   readonly #lightVisibility: GPUBuffer;
   readonly #noVisibility: Uint8Array<ArrayBuffer>;
-  readonly #rounds: readonly Uniform[];
-  #hasGround = false;
   readonly #guides: Required<Guides>;
 
   static async create(context: StageContext, tracer: Tracer): Promise<TracerView> {
@@ -68,11 +64,6 @@ export class TracerView {
     this.#view = resources.uniform('view', viewShader.structs.View);
     this.#noVisibility = new Uint8Array(visibilityShader.structs.LightVisibility.size);
     this.#lightVisibility = resources.buffer('light visibility', this.#noVisibility.length, usage);
-    this.#rounds = Array.from({ length: MAX_BOUNCES + 2 }, (_, index) => {
-      const round = resources.uniform('round', queuesShader.structs.Round);
-      round.write({ index });
-      return round;
-    });
     this.#guides = {
       albedo: resources.texture('albedo guide', capacity, 'rgba16float'),
       normal: resources.texture('normal guide', capacity, 'rgba16float'),
@@ -96,7 +87,6 @@ export class TracerView {
       isTransparent: background === 'transparent',
       hasGround: ground,
     });
-    this.#hasGround = ground;
     this.#shots.current = shot;
     this.#previousPose.set(previous.pose);
 
@@ -121,22 +111,9 @@ export class TracerView {
     const { recorder } = frame;
     const bindings = this.#bindings(frame);
     recorder.stage('trace');
-    const { traceCamera, traceRays, shade } = this.#tracer.kernels;
-    return this.#list.record(frame, request, { bounces, stream }, (batch, size, pools) => {
-      const all = { ...bindings, ...batch, thisRound: this.#rounds[0] };
-      if (!TUNING.wavefront) return recorder.dispatch(shade, all, pools);
-      const stage = (name: string): void => recorder.stage(TUNING.stages ? name : 'trace');
-      const traceGroups = Math.ceil(Math.min(2 * size, TUNING.traceThreads) / 128);
-      for (let round = 0; round <= bounces + Number(this.#hasGround); round++) {
-        all.thisRound = this.#rounds[round];
-        stage(`t${round}`);
-        if (round === 0) recorder.dispatch(traceCamera, all, Math.ceil(size / 128));
-        else recorder.dispatch(traceRays, all, traceGroups);
-        stage(`s${round}`);
-        if (round <= bounces) recorder.dispatch(shade, all, Math.ceil(size / TUNING.shadeThreads));
-      }
-      stage('trace');
-    });
+    return this.#list.record(frame, request, { bounces, stream }, (batch, workgroups) =>
+      recorder.dispatch(this.#tracer.kernels.paths, { ...bindings, ...batch }, workgroups),
+    );
   }
 
   /** The paths of all submitted frames, as counted on the GPU. */

@@ -34,6 +34,32 @@ gpuTest('each bounce in a glowing room adds its term of the series', async ({ re
   }
 });
 
+gpuTest('pools that are refilled many times lose no path, and give the same bytes', async ({ resources }) => {
+  const { render } = await openScene(resources, GLOWING_ROOM);
+  const request = { counts: 700, bounces: 3, frame: { number: 0 } };
+  const { radiance } = await render(INSIDE, request);
+  for (const value of channelOf(radiance)) expect(Math.abs(value / 1.875 - 1)).toBeLessThan(0.02);
+  expect((await render(INSIDE, request)).radiance).toEqual(radiance);
+});
+
+gpuTest('last rays are left out only where they would find no light', async ({ resources }) => {
+  // Lamps behind the mirror give no light, but make too many to try a ray against.
+  const images = [];
+  for (const hasManyLamps of [false, true]) {
+    const scene = sceneWith((builder) => {
+      builder.add(quad(20), builder.material({ metallic: 1, roughness: 0 }));
+      const lamp = builder.emitter([2, 2, 2], { doubleSided: true });
+      builder.add(quad(0.8), lamp, { translation: [0.4, 0.3, 6], rotation: [0.1, 0.3, 0.3, 0.9] });
+      builder.add(quad(0.6), lamp, { translation: [-0.5, -0.4, 5], scale: [-1, 1, 1] });
+      if (hasManyLamps) builder.add(sphere(1, 8), lamp, { translation: [0, 0, -5] });
+    });
+    const { render } = await openScene(resources, scene);
+    images.push(channelOf((await render(FLAT, { counts: 64, bounces: 1 })).radiance));
+  }
+  expect(mean(images[0])).toBeGreaterThan(0.3);
+  expect(images[0]).toEqual(images[1]);
+});
+
 gpuTest(
   'white matte, metal and glass vanish in a white furnace, also under very uneven counts',
   async ({ resources }) => {

@@ -14,7 +14,9 @@ struct LightCounts {
   punctual: u32,
   // Emissive triangles, point lights and spot lights.
   inTree: u32,
-  emissiveObjects: u32,
+  // The clusters of the tree, or 0 if none of them is a triangle.
+  emitterClusters: u32,
+  hasManyEmitters: u32,
 }
 
 @group(3) @binding(4) var<uniform> lightCounts: LightCounts;

@@ -43,6 +43,10 @@ fn seeThroughShare() -> f32 {
   return neutral * pow(clamp(straightness, 1e-2, 1.0), SEE_THROUGH_SHARPNESS);
 }
 
+fn canEscapeCount() -> bool {
+  return any(sky.scale != vec3f(0.0)) || (view.isTransparent != 0u && !path.hasTurnedBack);
+}
+
 // Ends a path that hit nothing. Gives the ray that decides whether the ground there is in shadow, or one of length 0.
 fn escape() -> Ray {
   let origin = path.receiver.position;

@@ -5,16 +5,16 @@
 
 @group(0) @binding(2) var<uniform> lightVisibility: LightVisibility;
 
-// All that lasts from one ray to the next. It is live during traversal, so each member costs occupancy.
+// The path being shaded. pool.wgsl keeps it while the ray is traced.
 struct Path {
   sequence: Sequence,
   slot: u32,
   pixel: vec2u,
-  // Even for the ray to a vertex, odd for that vertex's shadow ray.
+  // Twice the number of the vertex.
   step: u32,
-  // Radiance, and how much of a transparent background shows.
+  // What this vertex adds: radiance, and how much of a transparent background shows.
   sum: vec4f,
-  // What is added to the sum if the shadow ray arrives.
+  // What it also adds if its shadow ray arrives.
   pending: vec4f,
   crossesPanes: bool,
   // Zero once the path has ended.

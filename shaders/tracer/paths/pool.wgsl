@@ -48,14 +48,12 @@ fn pathIdentity(step: u32) -> vec4u {
   return vec4u(path.sequence.seed, path.sequence.reversedIndex, step, path.slot);
 }
 
-// `step` is that of the ray to its next vertex.
-fn storePath(column: u32, step: u32) {
+// `step` and `query` are those of the ray to its next vertex.
+fn storePath(column: u32, step: u32, query: u32) {
   let flags = select(0u, HAS_TURNED_BACK, path.hasTurnedBack)
     | select(0u, IS_MONOCHROME, HAS_DISPERSION && isPathMonochrome)
     | select(0u, IS_TRANSLUCENT, path.receiver.minCosine == 1.0)
     | ((path.medium + 1u) << MEDIUM_SHIFT);
-  let onlySkyMatters = step == 2u * request.bounces && lightCounts.emissiveObjects == 0u && !HAS_UNLIT;
-  let query = select(select(CLOSEST_HIT, ANY_HIT, onlySkyMatters), CLOSEST_UNCULLED_HIT, step == 0u);
   // The cone's width can spare its last two bits.
   let widthAndQuery = (bitcast<u32>(path.cone.width) & ~3u) | query;
   storeFloats(ORIGIN_ROW, column, vec4f(path.receiver.position, path.lightOdds));

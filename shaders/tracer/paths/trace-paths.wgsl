@@ -1,3 +1,4 @@
+#include "../lights/aim.wgsl"
 #include "escape.wgsl"
 #include "pool-rays.wgsl"
 
@@ -5,7 +6,7 @@
 // those that go on to the left, and fills up with new ones, so that each phase has work for every lane.
 // The order within a pool varies from run to run. No result depends on it.
 
-const THREADS = 256u;
+override THREADS = 256u;
 // The samples of a batch are dealt to the workgroups in runs of this many.
 const RUN = 32u;
 
@@ -39,7 +40,7 @@ fn beginPath(slot: u32, column: u32) {
   path.cone = cameraCone();
   path.medium = NO_INDEX;
   isPathMonochrome = false;
-  storePath(column, 0u);
+  storePath(column, 0u, CLOSEST_UNCULLED_HIT);
 }
 
 fn shadePath(nearest: Nearest) {
@@ -53,11 +54,18 @@ fn shadePath(nearest: Nearest) {
   if (any(bitcast<vec4u>(path.sum) != vec4u())) {
     addToResult(path.slot, path.sum);
   }
-  let goesOn = maxComponent(path.throughput) > 0.0;
+  var goesOn = maxComponent(path.throughput) > 0.0;
+  var query = CLOSEST_HIT;
+  // The last ray of a path can only find an emitter or the background.
+  let isLastRay = goesOn && vertexIndex() + 1u == request.bounces;
+  if (isLastRay && !HAS_UNLIT && !mayHitEmitter(path.receiver.position, path.direction)) {
+    query = ANY_HIT;
+    goesOn = canEscapeCount();
+  }
   let castsShadow = shadow.tMax > 0.0;
   let before = atomicAdd(&added, u32(goesOn) | (u32(castsShadow) << 16u));
   if (goesOn) {
-    storePath(before & 0xffffu, path.step + 2u);
+    storePath(before & 0xffffu, path.step + 2u, query);
   }
   if (castsShadow) {
     storeShadowRay(before >> 16u, shadow);

@@ -2,7 +2,7 @@
 
 @group(0) @binding(4) var<uniform> batch: Batch;
 // A slot for each sample of the batch. It first says which sample to trace, and then holds the bits of the result:
-// radiance, and how much of a transparent background shows.
+// radiance, and how much of a transparent background shows. The pools of paths/pool.wgsl come after the slots.
 @group(0) @binding(5) var<storage, read_write> slots: array<vec4u>;
 
 struct SampleTask {

@@ -16,11 +16,14 @@ interface GpuTree {
   readonly key: string;
   readonly resources: Resources;
   readonly bindings: Bindings;
+  readonly clusterCount: number;
   /** Deepest first. */
   readonly levels: readonly { readonly level: Uniform; readonly clusters: number }[];
 }
 
 const REFIT_THREADS = 256;
+/** Trying a ray against this many triangles, one by one, costs much less than tracing it. */
+const FEW_LIGHTS = 16;
 /** A tree takes at most 128 bytes a light, so this many fit WebGPU's default limit on a buffer. */
 export const MAX_SAMPLED_TRIANGLES = 1_000_000;
 
@@ -77,7 +80,8 @@ export class GpuLights {
       suns: this.#suns.length,
       punctual: scene.lights.length,
       inTree: this.#inTree,
-      emissiveObjects: members.objects.length + this.unsampledObjects,
+      hasManyEmitters: (emitters.length > 0 && this.#inTree > FEW_LIGHTS) || this.unsampledObjects > 0,
+      emitterClusters: emitters.length > 0 ? this.#tree.clusterCount : 0,
     });
   }
 
@@ -132,6 +136,7 @@ function uploadTree(resources: Resources, scene: Scene, pose: Pose, members: Tre
       lightClusters: resources.upload('light tree', clusters),
       triangleClusters: resources.upload('light list', triangleClusters),
     },
+    clusterCount: levels[levels.length - 1].end,
     levels: levels.toReversed().map(({ start, end }) => {
       const level = resources.uniform('light tree level', refitShader.structs.Level);
       level.write({ start, end });

@@ -61,6 +61,25 @@ for (const [storage, options] of STORAGE) {
     expect(wrong).toEqual([]);
   });
 
+  gpuTest(`the backs of ${storage} objects are culled where marked, mirrored or not, seed 6`, async ({ resources }) => {
+    const random = seededRandom(6);
+    const placed = [1, -1, 1].map((x, i) => ({ primitive: 0, translation: [4 * i, 0, 0], scale: [x, 1, 1] }));
+    const geometry = await create(resources, sceneOf([sphere(6)], placed), options);
+    geometry.setObjectMaterials([0, 0, 0], [false, false, false], [true, true, false]);
+    const body = `
+      let inwards = traceRay(Ray(a.xyz + 1.5 * b.xyz, -b.xyz, 1.5), CLOSEST_UNCULLED_HIT);
+      let outwards = traceRay(Ray(a.xyz, b.xyz, 1.5), CLOSEST_UNCULLED_HIT);
+      return array(vec4f(vec2f(vec2(isHit(inwards), isHit(outwards))), 0.0, 0.0));`;
+    const inputs = Array.from({ length: 300 }, (_, i) => [
+      4 * (i % 3),
+      0,
+      0,
+      0,
+      ...vec3d.normalize(randomVector(random)),
+    ]);
+    expect(await evaluate(resources, geometry, inputs, body)).toEqual(inputs.map((_, i) => [1, +(i % 3 === 2), 0, 0]));
+  });
+
   for (const [size, distance] of [
     [1e-4, 0],
     [1, 0],
