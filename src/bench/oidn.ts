@@ -97,7 +97,7 @@ export class Oidn {
 /** The network alone. `execute` takes colour, albedo and normal as buffers of vec4f, with sides that 16 divides. */
 export async function createOidnNetwork(resources: Resources, source: OidnSource): Promise<NativeUNetExecutor> {
   const { library, model } = await loadOidn(source);
-  const precision = bestTier(resources.device) === 'f16' ? 'fp16' : 'fp32';
+  const precision = bestTier(resources.device) === 'f32' ? 'fp32' : 'fp16';
   const network = new library.NativeUNetExecutor(resources.device, model, { precision, kernel: 'implicit-gemm' });
   resources.own({ destroy: () => network.dispose() });
   await network.prepare();

@@ -26,12 +26,7 @@ const TIER_FEATURES = {
   matrix: ['shader-f16', 'subgroups', 'chromium-experimental-subgroup-matrix'],
 };
 const WANTED_FEATURES = [...TIER_FEATURES.matrix, 'timestamp-query'] as GPUFeatureName[];
-const RAISED_LIMITS = [
-  'maxBufferSize',
-  'maxStorageBufferBindingSize',
-  'maxTextureDimension2D',
-  'maxComputeWorkgroupStorageSize',
-] as const;
+const RAISED_LIMITS = ['maxBufferSize', 'maxStorageBufferBindingSize', 'maxTextureDimension2D'] as const;
 
 // In Node, a device's own `adapterInfo` lists no matrix shapes.
 const adapterInfos = new WeakMap<GPUDevice, AdapterInfo>();
@@ -78,8 +73,10 @@ export function supportedTiers(device: GPUDevice): Tier[] {
   return DEVICE_TIERS.filter((tier) => !lackFor(device, tier));
 }
 
+/** A software adapter only emulates matrices, more slowly than it runs plain f16. */
 export function bestTier(device: GPUDevice): Tier {
-  return device.features.has('shader-f16') ? 'f16' : 'f32';
+  const isSoftware = device.adapterInfo.isFallbackAdapter;
+  return supportedTiers(device).findLast((tier) => tier !== 'matrix' || !isSoftware) ?? 'f32';
 }
 
 export function checkTier(device: GPUDevice, tier: Tier): void {

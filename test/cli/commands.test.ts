@@ -15,7 +15,7 @@ test('help succeeds, and an unknown command is wrong usage', async () => {
 test('doctor describes the adapter', async () => {
   const { adapter, tier, features, limits } = await runForJson('.', 'doctor');
   expect(adapter).not.toBe('');
-  expect(tier).toBe(features.includes('shader-f16') ? 'f16' : 'f32');
+  expect(features.includes('shader-f16') ? ['f16', 'matrix'] : ['f32']).toContain(tier);
   expect(limits.maxStorageBuffersPerShaderStage).toBeGreaterThanOrEqual(8);
 });
 

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { bestTier, supportedTiers } from '../../src/gpu/device.ts';
 import { submit } from '../../src/gpu/recorder.ts';
 import { describeLayers } from '../../src/inference/wgsl/describe-layers.ts';
 import { fuseGraph } from '../../src/inference/wgsl/layers.ts';
@@ -58,4 +59,9 @@ gpuTest('can make each layer a stage, under the label that describes it', async 
   const calls = [];
   network.record({ stage: (name) => calls.push(name), dispatch: () => calls.push('dispatch') }, capacity);
   expect(calls).toEqual(labels.flatMap((label) => [label, 'dispatch']));
+});
+
+gpuTest('the matrix tier is chosen unless the adapter only emulates it', ({ device }) => {
+  expect(supportedTiers(device)).toEqual(['f32', 'f16', 'matrix']);
+  expect(bestTier(device)).toBe(device.adapterInfo.isFallbackAdapter ? 'f16' : 'matrix');
 });

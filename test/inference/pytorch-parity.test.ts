@@ -30,8 +30,12 @@ const FORMS = [
   'depth to space DCR',
   'depth to space CRD',
 ];
-/** As fractions of the mean magnitude of PyTorch's output. */
-const TOLERANCES = { f32: { mean: 1e-5, worst: 1e-4 }, f16: { mean: 0.005, worst: 0.06 } };
+/** As fractions of the mean magnitude of PyTorch's output. Matrices keep no subtotals, so they round more. */
+const TOLERANCES = {
+  f32: { mean: 1e-5, worst: 1e-4 },
+  f16: { mean: 0.005, worst: 0.06 },
+  matrix: { mean: 0.01, worst: 0.08 },
+};
 
 /** The tiles that a layer gets in a 4K image, which no image small enough for a test would reach. */
 const kernelAt4k = (layer, _size, ...rest) => chooseKernel(layer, { width: 3840, height: 2176 }, ...rest);
@@ -62,7 +66,7 @@ async function expectParity(subject, size, tolerances = TOLERANCES) {
     const scale = expected.reduce((sum, value) => sum + Math.abs(value), 0) / expected.length;
     const errors = expected.map((value, i) => Math.abs(actual[i] - value) / scale);
     const what = `${subject.prefix} ${name} at ${size.width}x${size.height}`;
-    const { mean, worst } = tolerances[subject.tier === 'f32' ? 'f32' : 'f16'];
+    const { mean, worst } = tolerances[subject.tier];
     expect(actual.length, what).toBe(expected.length);
     expect(errors.reduce((a, b) => a + b) / errors.length, what).toBeLessThan(mean);
     expect(
@@ -102,7 +106,8 @@ for (const tier of ['f16', 'f32', 'matrix']) {
     );
   }
 
-  for (const form of FORMS) {
+  // Only 3x3 convolutions use matrices.
+  for (const form of tier === 'matrix' ? ['3x3', 'concatenation of three'] : FORMS) {
     gpuTest(
       `${form} in ${tier} matches PyTorch with the largest tiles`,
       async ({ device, resources }) => {

@@ -40,7 +40,7 @@ def skip(m, x):
 
 
 FORMS = {
-    "3x3": Form(lambda m, x: m.a(x), (5, 19)),
+    "3x3": Form(lambda m, x: m.a(x), (5, 13)),
     "1x1 and ReLU": Form(lambda m, x: m.relu(m.a(x)), (5, 18, 1)),
     "2x2 and pooling": Form(lambda m, x: m.pool(m.a(x)), (5, 7, 2, 2)),
     "concatenation of three": Form(skip, (5, 6), (6, 70, 1), (81, 3)),

@@ -5,6 +5,7 @@ import type { LayerKernel } from './layer-kernel.ts';
 import { computedPlanes, type Layer } from './layers.ts';
 import { matrixKernel } from './matrix-kernel.ts';
 import { registerKernel } from './register-kernel.ts';
+import { isFolded } from './register-weights.ts';
 import type { MatrixTiling, Tiling } from './tiling.ts';
 
 /** `size` is the layer's own, at capacity. */
@@ -12,30 +13,41 @@ export type KernelRule = (layer: Layer, size: Size, tier: Tier, device: GPUDevic
 
 /** With fewer pixels times planes than this, a large GPU gains more from extra threads than from reusing loads. */
 const SMALL_LAYER = 200_000;
+const LARGE_LAYER = 2_000_000;
 
 export const chooseKernel: KernelRule = (layer, size, tier, device) => {
   const isSmall = size.width * size.height * computedPlanes(layer) < SMALL_LAYER;
   // Memory bounds the other layers, so matrices would not speed them up.
   return tier === 'matrix' && layer.convolution.kernelSize === 3
     ? matrixKernel(layer, matrixTiling(layer, isSmall, device))
-    : registerKernel(layer, registerTiling(layer, isSmall), tier);
+    : registerKernel(layer, registerTiling(layer, size, isSmall), tier);
 };
 
 /** All of these fit WebGPU's default limits. Larger tiles gained little, and lost on coarse levels. */
-function registerTiling(layer: Layer, isSmall: boolean): Tiling {
+function registerTiling(layer: Layer, { width, height }: Size, isSmall: boolean): Tiling {
   const total = computedPlanes(layer);
   if (layer.convolution.kernelSize === 3 || layer.pooled) {
-    return { columns: 2, rows: 2, planes: isSmall ? 1 : Math.min(2, total), threads: { width: 16, height: 8 } };
+    // A folded weight serves only one pixel in four, so it takes a taller tile to keep the arithmetic busy.
+    const isTall = width * height * total >= LARGE_LAYER && layer.source.some((_, part) => isFolded(layer, part));
+    return {
+      columns: 2,
+      rows: isTall ? 4 : 2,
+      planes: isSmall ? 1 : Math.min(2, total),
+      threads: { width: 16, height: 8 },
+    };
   }
   // Memory bounds these layers, so neighbouring threads take neighbouring pixels. The heads have 7 or 14 planes.
   const planes = total % 7 === 0 ? 7 : Math.min(4, total);
   return { columns: 1, rows: 2, planes, threads: { width: 32, height: 4 } };
 }
 
+/** The largest of these needs 15.2 KiB of workgroup memory, within WebGPU's default. */
 function matrixTiling(layer: Layer, isSmall: boolean, device: GPUDevice): MatrixTiling {
   const shape = matrixShape(device) as MatrixShape;
   const total = Math.ceil((4 * computedPlanes(layer)) / shape.N);
-  const matrices = isSmall ? 1 : ([3, 2].find((count) => total % count === 0) ?? 1);
+  const matrices = isSmall ? 1 : ([4, 3, 2].find((count) => total % count === 0) ?? 1);
   const subgroupSize = device.adapterInfo.subgroupMaxSize as number;
-  return { shape, subgroupSize, subgroups: 4, rows: isSmall ? 2 : 4, matrices };
+  const { maxComputeInvocationsPerWorkgroup: invocations, maxComputeWorkgroupSizeX: width } = device.limits;
+  const subgroups = Math.min(4, Math.floor(Math.min(invocations, width) / subgroupSize));
+  return { shape, subgroupSize, subgroups, rows: isSmall ? 2 : 4, matrices };
 }

@@ -21,13 +21,9 @@ export interface MatrixTiling {
   readonly shape: MatrixShape;
   /** The largest that the device may use. */
   readonly subgroupSize: number;
-  /** An even number. */
   readonly subgroups: number;
+  /** The rows of one subgroup: an even number. */
   readonly rows: number;
   /** The matrices of `shape.N` output channels that each row has. */
   readonly matrices: number;
-  readonly direct?: boolean;
-  readonly prefetch?: boolean;
-  readonly padded?: boolean;
-  readonly byPixel?: boolean;
 }
