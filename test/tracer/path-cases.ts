@@ -90,7 +90,10 @@ gpuTest('counts are traced exactly, across batches and in a frame smaller than t
     const images = await render(FRONT, { counts, frame: { size: frameSize } });
     const expected = pixelsOf(frameSize).map(([x, y]) => counts(x, y));
     expect([...images.counts]).toEqual(expected);
-    expect([...images.radiance]).toEqual(expected.flatMap((count) => (count ? [0.25, 0.5, 2, 1] : [0, 0, 0, 0])));
+    // The mean's division rounds, by far less than the share of one sample.
+    const colors = expected.flatMap((count) => (count ? [0.25, 0.5, 2, 1] : [0, 0, 0, 0]));
+    expect([...images.radiance]).toEqual(colors.map((value) => expect.closeTo(value, 5)));
+    expect(channelOf(images.radiance, 3)).toEqual(expected.map(Math.sign));
     total += expected.reduce((sum, count) => sum + count);
   }
   expect(total).toBeGreaterThan(2 * 2 ** 17);

@@ -169,12 +169,8 @@ fn stepSearch() {
   }
 }
 
-fn findNearest(ray: Ray, query: u32) -> Nearest {
+fn traceRay(ray: Ray, query: u32) -> Hit {
   beginSearch(ray, query);
   while (isSearching()) { stepSearch(); }
-  return search.nearest;
-}
-
-fn traceRay(ray: Ray, query: u32) -> Hit {
-  return hitOf(ray, findNearest(ray, query));
+  return hitOf(ray, search.nearest);
 }

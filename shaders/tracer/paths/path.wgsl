@@ -1,9 +1,17 @@
 #include "../lights/sample-light.wgsl"
 #include "../lights/visibility.wgsl"
 #include "../samples/slots.wgsl"
-#include "path-random.wgsl"
 
 @group(0) @binding(2) var<uniform> lightVisibility: LightVisibility;
+
+// The random dimensions: those of the camera, then a block for each vertex.
+const PIXEL_DIMENSION = 0u;
+const LENS_DIMENSION = 1u;
+const SPECTRUM_DIMENSION = 2u;
+const LIGHT_DIMENSION = 3u;
+const DIRECTION_DIMENSION = 4u;
+const LOBE_DIMENSION = 5u;
+const DIMENSIONS_PER_VERTEX = 3u;
 
 // The path being shaded. pool.wgsl keeps it while the ray is traced.
 struct Path {
@@ -45,4 +53,16 @@ fn vertexRandom(dimension: u32) -> vec2f {
 fn misWeight(odds: f32) -> f32 {
   let bounded = min(odds, 1e15);
   return 1.0 / (1.0 + bounded * bounded);
+}
+
+fn pathCameraRay(sequence: Sequence, pixel: vec2u) -> CameraRay {
+  var offsetPx = vec2f(0.0);
+  var lens = vec2f(0.0);
+  if (view.isAreaSampled != 0u) {
+    offsetPx = random2(sequence, PIXEL_DIMENSION) - 0.5;
+  }
+  if (view.apertureRadius > 0.0) {
+    lens = pointOnDisc(random2(sequence, LENS_DIMENSION));
+  }
+  return toWorld(viewRay(pixel, offsetPx, lens));
 }

@@ -30,8 +30,10 @@ fn passesAlphaTest(point: TrianglePoint) -> bool {
   if (coverage == 0.0 || coverage == 1.0) {
     return coverage == 1.0;
   }
+  // Each surface that a ray crosses gets a dimension of its own, so that layers stop it independently.
   let identity = slots[poolCell(rowOfRay(IDENTITY_ROW), poolRay.column)];
-  return isStoppedBy(point, coverage, Sequence(identity.x, identity.y), identity.z);
+  let dimension = hashPair(point.object + (identity.z << 24u), point.triangle);
+  return random1(Sequence(identity.x, identity.y), dimension) < coverage;
 }
 
 fn beginRay(column: u32, isShadow: bool) {

@@ -8,7 +8,7 @@
 
 const ORIGIN_ROW = 0u;
 const DIRECTION_ROW = 1u;
-// The sequence, the step and the sample's slot.
+// The sequence, the step (odd for a shadow ray) and the sample's slot.
 const IDENTITY_ROW = 2u;
 // Shadow rays have the three rows above too, this much further on.
 const SHADOW_ROWS = 3u;

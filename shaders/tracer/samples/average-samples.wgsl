@@ -30,6 +30,8 @@ fn main(@builtin(workgroup_id) tile: vec3u, @builtin(local_invocation_index) thr
   }
   let traced = max(end - span.start, 0);
   let mean = finiteOrZero(sum / f32(max(traced, 1)));
-  textureStore(radiance, span.pixel, vec4f(mean.rgb, saturate(mean.a)));
+  // A GPU's n / n may be just under 1.
+  let alpha = select(saturate(mean.a), 1.0, sum.a == f32(max(traced, 1)));
+  textureStore(radiance, span.pixel, vec4f(mean.rgb, alpha));
   textureStore(tracedCounts, span.pixel, vec4u(u32(traced)));
 }
