@@ -36,7 +36,7 @@ export function addBenchSpeedCommand(bench: Command): void {
       'files or built-in names, each with an optional =LIGHT as for --env (default: two built in)',
     )
     .optionsGroup('What to measure:')
-    .addOption(list('--sections <list>', 'which', choiceFrom(SECTIONS), SECTIONS))
+    .addOption(list('--sections <list>', 'in this order', choiceFrom(SECTIONS), SECTIONS))
     .addOption(peers.argParser((text) => (text === 'none' ? [] : listOf(choiceFrom(PEERS))(text))))
     .addOption(
       list(

@@ -2,7 +2,7 @@ import { DEVICE_TIERS } from '../../gpu/device.ts';
 import type { FrameJob } from './frame-trials.ts';
 import type { LoadingJob } from './loading-trials.ts';
 import type { NetworkJob } from './network-trials.ts';
-import { type SceneChoice, SECTIONS, type Section, type SpeedOptions, sceneName } from './options.ts';
+import { type SceneChoice, type Section, type SpeedOptions, sceneName } from './options.ts';
 import type { FrameCase } from './report.ts';
 import type { TracerJob } from './tracer-trials.ts';
 
@@ -51,7 +51,7 @@ export function planJobs(options: SpeedOptions): Job[] {
     startup: [{ kind: 'startup' }],
     loading: [...focused, ...options.triangles].map((scene) => ({ kind: 'loading', scene })),
   };
-  return SECTIONS.filter((section) => options.sections.includes(section)).flatMap((section) => jobs[section]);
+  return options.sections.flatMap((section) => jobs[section]);
 }
 
 export function jobName(job: Job): string {

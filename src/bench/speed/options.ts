@@ -4,7 +4,6 @@ import type { Size } from '../../image/image.ts';
 import { MODEL_PRESETS, type ModelPreset } from '../../model/model.ts';
 import type { Patience } from './clock.ts';
 
-/** In the order that they are measured. */
 export const SECTIONS = [
   'limits',
   'presets',
@@ -41,6 +40,7 @@ export interface SpeedOptions extends Patience {
   readonly scenes: readonly SceneChoice[];
   /** Names of the scenes for `tracers` and `loading`. All by default. */
   readonly focus: readonly string[] | undefined;
+  /** They are measured in this order. */
   readonly sections: readonly Section[];
   readonly peers: readonly Peer[];
   /** `presets` and `networks` use all; the other sections use the first. */

@@ -24,7 +24,11 @@ function spread(values: Spread | null, unit = 1): string {
 
 function table<T>(title: string, rows: readonly T[], columns: Columns<T>): Table {
   const cells = (row: T): string[] => Object.values(columns).map((cell) => String(cell(row)));
-  return { title, header: Object.keys(columns), rows: rows.map(cells) };
+  return {
+    title: rows.length > 0 ? title : `${title} None in this run.`,
+    header: Object.keys(columns),
+    rows: rows.map(cells),
+  };
 }
 
 /** All that a report holds, by the names that the docs' markers use. */
