@@ -19,7 +19,7 @@ export interface DisplaySource {
   readonly image: GPUTexture;
   /** The part of the guides, samples and debug images that the frame uses. */
   readonly renderSize: Size;
-  readonly metering: GPUBuffer;
+  readonly displayMetering: GPUBuffer;
   readonly guides: Guides;
   readonly samples: Samples;
   /** The mean of `samples.counts`. */
@@ -110,7 +110,7 @@ export class Display {
       masksEmptyPixels: view === 'raw',
       isPremultiplied: options.premultiplied,
     });
-    const { metering, samples } = source;
+    const { displayMetering: metering, samples } = source;
     const bindings = { display: this.#uniform, metering, source: texture, counts: samples.counts, output: target };
     recorder.stage('display');
     recorder.dispatchPixels(this.#kernel, bindings, target);

@@ -1,5 +1,6 @@
 import { mat4 } from 'wgpu-matrix';
 import type { DisplaySource } from '../display/display.ts';
+import { DisplayMeter } from '../display/display-meter.ts';
 import { AutoExposure } from '../frame/exposure.ts';
 import { FrameSequence, type StageContext } from '../frame/frame.ts';
 import { History, type ValueSlot } from '../frame/history.ts';
@@ -27,12 +28,20 @@ export interface PipelineRequest {
 }
 
 export interface RecordedFrame extends DisplaySource {
+  /** The `Metering` that the filters worked at. */
+  readonly metering: GPUBuffer;
   readonly effort: Effort;
   /** How many frames before this one showed the same, with no cut between. */
   readonly stillFrames: number;
 }
 
-type Stages = [view: TracerView, methods: MethodBySize, budget: UniformBudget, exposure: AutoExposure];
+type Stages = [
+  view: TracerView,
+  methods: MethodBySize,
+  budget: UniformBudget,
+  exposure: AutoExposure,
+  meter: DisplayMeter,
+];
 
 /** Settings that a pipeline is built for. All others may change from frame to frame. */
 const STRUCTURE = ['method', 'model', 'sampling', 'backend', 'tier', 'colorCorrection', 'debug'] as const;
@@ -58,6 +67,7 @@ export class Pipeline {
         createMethod(context, settings),
         UniformBudget.create(context),
         AutoExposure.create(context),
+        DisplayMeter.create(context),
       ]);
       return new Pipeline(context, await tracer, stages);
     });
@@ -73,7 +83,7 @@ export class Pipeline {
 
   /** Records one frame. Nothing that is remembered advances until `commit`. */
   record(recorder: Recorder, request: PipelineRequest): RecordedFrame {
-    const [view, methods, budget, exposure] = this.#stages;
+    const [view, methods, budget, exposure, meter] = this.#stages;
     const { shot, number } = request;
     const { camera, settings } = shot;
     const { seed, bounces, background, ground, size: outputSize } = settings;
@@ -103,11 +113,13 @@ export class Pipeline {
     const counts = method.placeSamples?.(frame, guides, effort.spp) ?? budget.record(frame, effort.spp);
     const samples = view.trace(frame, counts, { bounces });
     const { metering, previousMetering } = exposure.record(frame, samples);
+    const displayMetering = meter.record(frame, samples, guides);
     const image = method.reconstruct(frame, { guides, samples, metering, previousMetering, isStill });
     return {
       image,
       renderSize: size,
       metering,
+      displayMetering,
       guides,
       samples,
       meanCount: effort.spp,

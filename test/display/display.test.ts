@@ -20,7 +20,7 @@ async function show(resources, texel, options = {}, { counts = () => 4, size = S
   const source = {
     image,
     renderSize: SIZE,
-    metering: resources.upload('metering', Float32Array.of(0.25)),
+    displayMetering: resources.upload('metering', Float32Array.of(0.25)),
     guides: { albedo: image, normal: image, motion: image },
     samples: { radiance: image, counts: textureOf(resources, SIZE, 'r32uint', counts) },
     meanCount: 4,

@@ -265,3 +265,25 @@ gpuTest('textures past the budget are reduced, with a warning', async (gpu) => {
   renderer.render({ camera: frontView() });
   expect(pixelAt(await renderer.readImage(), 8, 8)).toEqual(near([1, 0, 0, 1], 2));
 });
+
+gpuTest('with no options, models of any size, shade and light are framed and well exposed', async (gpu) => {
+  const [white, black] = [0.9, 0.03].map((value) => [value, value, value]);
+  for (const { color, scale = 1, lux = 0, background, bytes } of [
+    { color: white, bytes: [190, 250] },
+    { color: white, bytes: [190, 250], background: 'transparent', scale: 1e-6 },
+    { color: black, bytes: [5, 60], background: 'transparent' },
+    { color: white, bytes: [190, 250], lux: 1e5 },
+  ]) {
+    const file = new GltfBuilder();
+    file.addMesh({ material: matte(file, color), ...sphere(16) }).setScale([scale, scale, scale]);
+    addSun(file, [0, 0.6, 0.8], lux);
+    const scene = await file.load();
+    const size = { width: 96, height: 64 };
+    const renderer = await open(gpu, scene, { size, environment: undefined, background, spp: 4 });
+    renderer.render({ camera: defaultViewpoint(scene, poseScene(scene), 1.5).camera });
+    const image = await renderer.readDisplayImage();
+    const shade = mean(pixelsOf({ width: 8, height: 8 }).map(([x, y]) => pixelAt(image, 44 + x, 28 + y)[1]));
+    expect(shade).toBeGreaterThan(bytes[0]);
+    expect(shade).toBeLessThan(bytes[1]);
+  }
+});
