@@ -8,6 +8,8 @@ LOGIT_BOUND = 4.0
 LAYER_COUNTS = (1, 2, 4, 8, 16, 32)
 CAP = sum(LAYER_COUNTS)
 REDISTRIBUTIONS = 3
+MIN_CHANCE = 0.2
+MAX_GRADIENT_OVER_MEAN = 30
 
 
 def expected_counts(logits: Tensor, spp: Tensor) -> Tensor:
@@ -35,7 +37,15 @@ def trace(expected: Tensor, layers: Tensor, dither: Tensor) -> tuple[Tensor, Ten
     divisor = counts.clamp(min=1)
     radiance = ((counts.long() & layer_counts)[..., None] * layers.float()).sum(-2) / divisor
     reference = (layer_counts[:, None] * layers.float()).sum(-2) / CAP
-    return radiance + (expected - expected.detach()) * (reference - radiance) / divisor, counts
+    # An empty pixel has no gradient, so one that is seldom sampled must count for more when it is.
+    chance_of_any = expected.detach().clamp(MIN_CHANCE, 1)
+    return radiance + (expected - expected.detach()) * (reference - radiance) / (divisor * chance_of_any), counts
+
+
+def bound_outliers(gradient: Tensor) -> Tensor:
+    """For the counts' gradient, in which a few fireflies would outweigh the rest of an image."""
+    bound = MAX_GRADIENT_OVER_MEAN * _mean(gradient.abs())
+    return gradient.clamp(-bound, bound)
 
 
 def _mean(image: Tensor) -> Tensor:

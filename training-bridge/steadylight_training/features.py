@@ -26,7 +26,8 @@ def sampler_features(albedo: Tensor, geometry: Tensor, warped: Warped, spp: Tens
 
 
 def denoiser_features(albedo: Tensor, geometry: Tensor, warped: Warped, radiance: Tensor, counts: Tensor) -> Tensor:
-    noisy, history = _compress(radiance), _compress(warped.color)
+    # The curve is so steep at black, where many samples lie, that a gradient through it would drown the sampler's.
+    noisy, history = _compress(radiance.detach()), _compress(warped.color.detach())
     change = 2 * grey(noisy - history) * warped.cues[..., :1] * (counts > 0)
     return _pack(noisy, _count_feature(counts), history, change, albedo, geometry, *_history_features(warped))
 

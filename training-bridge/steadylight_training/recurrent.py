@@ -43,7 +43,9 @@ class Loop:
         return Prepared(guides, self._geometry_features(guides, has_history), self._warp(memory, guides, has_history))
 
     def logits(self, frame: Prepared, spp: Tensor) -> Tensor:
-        features = self._sampler_features(frame.guides.albedo, frame.geometry, frame.warped, spp)
+        # The counts' gradient is a noisy estimate. It trains the sampler, and must not run on into the denoiser.
+        warped = Warped(*(image.detach() for image in frame.warped))
+        features = self._sampler_features(frame.guides.albedo, frame.geometry, warped, spp)
         height, width = frame.geometry.shape[1:3]
         logits: Tensor = self._run(self.networks.sampler, features)
         return logits.permute(0, 2, 3, 1)[:, :height, :width].float()

@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from .batches import Batch
+from .budget import bound_outliers
 from .guides import Guides
 from .losses import clip_losses, saturation_penalty
 from .recurrent import Loop
@@ -34,6 +35,8 @@ def unroll(loop: Loop, batch: Batch, sampler_weight: Tensor | None) -> dict[str,
                 logits = torch.lerp(_smooth_noise(logits), predicted, sampler_weight)
                 logits = logits * batch.adapts[:, None, None, None]
             expected = loop.expected_counts(logits, batch.spp)
+            if expected.requires_grad:
+                expected.register_hook(bound_outliers)  # type: ignore[no-untyped-call]
             radiance, counts = loop.trace(expected, batch.layers[frame], torch.rand_like(expected))
             memory, heads = loop.reconstruct(prepared, radiance * exposure, counts)
             outputs.append(memory.color)

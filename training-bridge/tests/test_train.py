@@ -1,12 +1,19 @@
 import json
+import random
 
 import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from steadylight_training import train
+from steadylight_training.batches import draw_batch
+from steadylight_training.budget import expected_counts
+from steadylight_training.clips import load_dataset
 from steadylight_training.export import load_model
+from steadylight_training.guides import Guides
+from steadylight_training.networks import build_networks
 from steadylight_training.trainer import Trainer
+from steadylight_training.warp import empty_memory
 
 
 def run(shards, out, *options):
@@ -74,3 +81,20 @@ def test_a_damaged_shard_is_named(shards, tmp_path):
     (shards / "b.safetensors").write_bytes((shards / "a.safetensors").read_bytes()[:-100])
     with pytest.raises(ValueError, match=r"b\.safetensors is damaged"):
         run(shards, tmp_path / "run")
+
+
+def test_the_sampler_learns_to_put_samples_where_the_noise_is(shards):
+    dataset = load_dataset([shards], torch.device("cpu"))
+    (clips,) = dataset.shards
+    # The left half is free of noise, and its albedo tells it apart.
+    clips.layers[..., :16, :] = clips.reference[:, :1, None, :, :16]
+    clips.albedo[..., :16, :] = 0.1
+    torch.manual_seed(0)
+    trainer = Trainer(build_networks("fast"), torch.device("cpu"), adaptive=True)
+    for step in range(40):
+        trainer.step(draw_batch(dataset, 2, random.Random(step)), 2e-3, 1)
+    guides = Guides(clips.albedo[:, 0].float(), clips.normal[:, 0].float(), clips.motion[:, 0])
+    frame = trainer.loop.prepare(empty_memory(guides), guides, torch.zeros(3, dtype=torch.bool))
+    spp = torch.full((3,), 4.0)
+    counts = expected_counts(trainer.loop.logits(frame, spp), spp)
+    assert counts[:, :, 16:].mean() > 1.5 * counts[:, :, :16].mean()
