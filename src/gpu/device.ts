@@ -26,12 +26,18 @@ const TIER_FEATURES = {
   matrix: ['shader-f16', 'subgroups', 'chromium-experimental-subgroup-matrix'],
 };
 const WANTED_FEATURES = [...TIER_FEATURES.matrix, 'timestamp-query'] as GPUFeatureName[];
-const RAISED_LIMITS = ['maxBufferSize', 'maxStorageBufferBindingSize', 'maxTextureDimension2D'] as const;
+const RAISED_LIMITS = [
+  'maxBufferSize',
+  'maxStorageBufferBindingSize',
+  'maxTextureDimension2D',
+  'maxComputeInvocationsPerWorkgroup',
+  'maxComputeWorkgroupSizeX',
+] as const;
 
 // In Node, a device's own `adapterInfo` lists no matrix shapes.
 const adapterInfos = new WeakMap<GPUDevice, AdapterInfo>();
 
-/** A device with the optional features and buffer sizes that Steadylight can use, where the adapter has them. */
+/** A device with the optional features and limits that Steadylight can use, where the adapter has them. */
 export async function requestDevice(
   gpu: GPU | undefined = globalThis.navigator?.gpu,
   { minimal = false }: DeviceOptions = {},
