@@ -86,12 +86,12 @@ def test_a_damaged_shard_is_named(shards, tmp_path):
 def test_the_sampler_learns_to_put_samples_where_the_noise_is(shards):
     dataset = load_dataset([shards], torch.device("cpu"))
     (clips,) = dataset.shards
-    # The left half is free of noise, and its albedo tells it apart.
+    # The left half is free of noise, and its depth tells it apart.
     clips.layers[..., :16, :] = clips.reference[:, :1, None, :, :16]
-    clips.albedo[..., :16, :] = 0.1
+    clips.motion[..., :16, 2:] = 4
     torch.manual_seed(0)
     trainer = Trainer(build_networks("fast"), torch.device("cpu"), adaptive=True)
-    for step in range(40):
+    for step in range(80):
         trainer.step(draw_batch(dataset, 2, random.Random(step)), 2e-3, 1)
     guides = Guides(clips.albedo[:, 0].float(), clips.normal[:, 0].float(), clips.motion[:, 0])
     frame = trainer.loop.prepare(empty_memory(guides), guides, torch.zeros(3, dtype=torch.bool))
