@@ -3,9 +3,10 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { markdownTable } from '../bench/markdown.ts';
 import { MAX_REFERENCE_SPP, MAX_ROW_SEED } from '../bench/quality/limits.ts';
 import type { SuiteChanges } from '../bench/quality/suite.ts';
+import { type RenderSettings, TIERS } from '../pipeline/settings.ts';
 import { ExitStatus } from './exit-status.ts';
 import { printResult, say, showProgress } from './messages.ts';
-import { integerFrom, numberFrom } from './parse.ts';
+import { choiceFrom, integerFrom, numberFrom } from './parse.ts';
 
 type Folders = ReadonlyMap<string, string>;
 
@@ -18,6 +19,7 @@ interface QualityFlags extends SuiteChanges {
   readonly frames?: Folders;
   readonly oidn?: string;
   readonly seed: number;
+  readonly tier: RenderSettings['tier'];
   readonly flip: boolean;
   readonly json?: boolean;
 }
@@ -37,6 +39,7 @@ export function addBenchQualityCommand(bench: Command): void {
     .option('--frames <name=folder>', "add a row of another program's FOLDER/CLIP/####.exr; may be repeated", addFolder)
     .option('--oidn <folder>', "Open Image Denoise's weights; without them its rows are left out")
     .option('--seed <n>', 'of the rows; references have their own', integerFrom(0, MAX_ROW_SEED), 0)
+    .option('--tier <name>', "the networks' arithmetic", choiceFrom(TIERS), 'auto')
     .option('--scale <s>', "shrink the suite's images, for a rehearsal", numberFrom(0.001, 1))
     .option(
       '--reference-spp <n>',
@@ -63,6 +66,7 @@ async function benchQuality(path: string | undefined, flags: QualityFlags): Prom
     frameFolders: flags.frames ?? new Map(),
     oidnFolder: flags.oidn,
     seed: flags.seed,
+    tier: flags.tier,
     flip: flags.flip,
     onProgress: showProgress,
     onWarning: say,

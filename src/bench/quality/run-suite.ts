@@ -1,6 +1,6 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { adapterName, bestTier } from '../../gpu/device.ts';
+import { adapterName } from '../../gpu/device.ts';
 import { sameSize } from '../../image/image.ts';
 import { checkWritable, writeFileAtomically } from '../../node/atomic-file.ts';
 import { createNodeDevice } from '../../node/device.ts';
@@ -8,6 +8,7 @@ import { fileError } from '../../node/file-error.ts';
 import { GpuErrors } from '../../node/gpu-errors.ts';
 import { packagePath } from '../../node/package-path.ts';
 import { Renderer } from '../../pipeline/renderer.ts';
+import { checkSettings, type RenderSettings, tierOf } from '../../pipeline/settings.ts';
 import type { TaskOptions } from '../../scene/scene.ts';
 import { htmlReport } from './html-report.ts';
 import { type PreparedClip, prepareClips } from './prepare-clips.ts';
@@ -31,6 +32,7 @@ export interface QualityOptions extends RowChoice {
   readonly outputFolder: string;
   readonly cacheFolder: string;
   readonly seed: number;
+  readonly tier: RenderSettings['tier'];
   readonly flip: boolean;
   readonly onProgress: NonNullable<TaskOptions['onProgress']>;
   readonly onWarning: (message: string) => void;
@@ -53,7 +55,7 @@ export async function runSuite(suite: Suite, options: QualityOptions): Promise<Q
     formatVersion: REPORT_FORMAT_VERSION,
     version,
     adapter: adapterName(device),
-    tier: bestTier(device),
+    tier: tierOf(device, checkSettings({ tier: options.tier })),
     seed: options.seed,
     modelHashes: hashes,
     suite,
@@ -135,6 +137,7 @@ async function createStage({ device, suite, options }: Run, { scene, environment
     size: { width: 1, height: 1 },
     bounces: suite.bounces,
     seed: options.seed,
+    tier: options.tier,
   } as const;
   const renderer = await Renderer.create({ ...settings, device, scene, environment, editable: false });
   for (const warning of [...scene.warnings, ...renderer.tracer.warnings])
