@@ -106,7 +106,7 @@ test.each([
   ['lamp.glb -o a.png --size 0x4', 2, '1280x720'],
   ['lamp.glb -o a.png --size 99999x4', 2, 'width is 99999'],
   ['lamp.glb -o a.png --spp many', 2, '--spp'],
-  ['lamp.glb -o a.png --backend onnx', 2, 'wgsl'],
+  ['lamp.glb -o a.png --backend cuda', 2, 'wgsl'],
   ['lamp.glb -o a.png --look-at 1,2', 2, 'three numbers'],
   ['lamp.glb -o a.exr --debug-view normal', 2, 'Write a .png'],
   ['lamp.glb -o a.png --method taa --env 1,1', 2, 'R,G,B'],
