@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { ResolutionController } from '../../src/pipeline/resolution-controller.ts';
 import { seededRandom } from '../support/gpu.ts';
+import recorded from './recorded-timings.json';
 
 const BUDGET_MS = 16;
 
@@ -54,6 +55,28 @@ test.each([1, 2, 3, 4, 5])('seed %i: noise, spikes and lost timings neither dela
     }
   }
 });
+
+test.each([0.5, 0.75, 1])(
+  'on recorded timings times %d, it settles within 30 frames of a 2x change, and holds',
+  (base) => {
+    const run = simulation();
+    let frame = 0;
+    const replay =
+      (factor) =>
+      ({ scale, spp }) => {
+        const series = recorded.msByScale[Number(scale.toFixed(2))];
+        return (factor * series[frame++ % series.length] * spp) / 4;
+      };
+    run(60, replay(base));
+    const scales = [2 * base, base].map((factor) => {
+      const settled = run(500, replay(factor)).slice(30);
+      expect(new Set(settled.map(({ scale, spp }) => `${scale} ${spp}`)).size).toBe(1);
+      expect(settled.filter(({ ms }) => ms > BUDGET_MS).length).toBeLessThan(0.05 * settled.length);
+      return settled[0].scale;
+    });
+    expect(scales[1]).toBeGreaterThan(scales[0]);
+  },
+);
 
 test('a cliff in cost is tried once, not again and again', () => {
   const frames = simulation()(1000, ({ scale }) => (scale > 0.72 ? 40 : 9));
