@@ -104,12 +104,12 @@ export const largestError = (values, expected) => Math.max(...values.map((value)
 
 export function bilinearUpscale(image, size) {
   const at = (x, y) =>
-    pixelOf(image, Math.min(Math.max(x, 0), image.width - 1), Math.min(Math.max(y, 0), image.height - 1))[0];
+    pixelOf(image, Math.min(Math.max(x, 0), image.width - 1), Math.min(Math.max(y, 0), image.height - 1));
   return imageOf(size, (x, y) => {
     const [u, v] = [((x + 0.5) * image.width) / size.width - 0.5, ((y + 0.5) * image.height) / size.height - 0.5];
     const [i, j] = [Math.floor(u), Math.floor(v)];
-    const row = (k) => at(i, k) * (i + 1 - u) + at(i + 1, k) * (u - i);
-    return row(j) * (j + 1 - v) + row(j + 1) * (v - j);
+    const row = (k, c) => at(i, k)[c] * (i + 1 - u) + at(i + 1, k)[c] * (u - i);
+    return [0, 1, 2].map((c) => row(j, c) * (j + 1 - v) + row(j + 1, c) * (v - j));
   });
 }
 
