@@ -261,3 +261,13 @@ gpuTest('at rest the upscaler takes back detail that a denoiser blurred', async 
     psnr(await (await analyticView(resources, 'upscaled svgf', SIZE)).render(scene, { count: 32, isStill }), TEXTURED);
   expect(await score(true)).toBeGreaterThan((await score(false)) + 1);
 });
+
+gpuTest("the upscaler's history weight is that of the pixel which took the sample", async ({ resources }) => {
+  const view = await analyticView(resources, 'upscaled taa', SMALL, { debug: true });
+  await view.render(() => ({}), { count: 16 });
+  // The three pixels in four that take no sample keep all their history.
+  for (let frame = 0; frame < 4; frame++) {
+    await view.render(() => ({}));
+    expect(pixelOf(await view.readDebug('history-weight'), 4, 4)[0]).toBeLessThan(0.9);
+  }
+});

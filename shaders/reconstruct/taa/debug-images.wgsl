@@ -13,7 +13,10 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   if (!isInFrame(vec2i(id.xy))) {
     return;
   }
-  let source = (2u * id.xy + 1u) * outputSizeOf(textureDimensions(diagnostics)) / (2u * frame.size);
+  // The output pixel that this one's sample fell in. When upscaling, the others only kept their history.
+  let outputSize = outputSizeOf(textureDimensions(diagnostics));
+  let sampleUv = (vec2f(id.xy) + 0.5 + frame.jitterPx) / vec2f(frame.size);
+  let source = select(min(vec2u(sampleUv * vec2f(outputSize)), outputSize - 1u), id.xy, all(outputSize == frame.size));
   let reported = textureLoad(diagnostics, source, 0);
   textureStore(historyWeight, id.xy, vec4f(reported.x, 0.0, 0.0, 1.0));
   textureStore(rejection, id.xy, vec4f(reported.y, textureLoad(correctionDiagnostics, source, 0).z, 0.0, 1.0));
