@@ -1,15 +1,21 @@
 export { DISPLAY_VIEWS, type DisplayOptions, type DisplayView, TONE_MAPS, type ToneMap } from './display/display.ts';
 export { type ErrorCode, SteadylightError } from './error.ts';
+export type { Guides, Samples } from './frame/images.ts';
 export { type DeviceOptions, requestDevice, type Tier } from './gpu/device.ts';
 export type { StageTimes } from './gpu/timer.ts';
 export { decodeImage } from './image/decode.ts';
 export type { ByteImage, FloatImage, Size } from './image/image.ts';
 export type { Backend } from './inference/library/backend.ts';
+export type { NamedImage } from './metrics/scored-image.ts';
 export { Scorer, type ScorerOptions, type Scores } from './metrics/scorer.ts';
-export { loadModel } from './model/load-model.ts';
+export { type LoadModelOptions, loadModel } from './model/load-model.ts';
 export { MODEL_PRESETS, type Model } from './model/model.ts';
+export type { RecordedFrame } from './pipeline/pipeline.ts';
 export { type FrameReport, Renderer, type RendererOptions, type RenderRequest } from './pipeline/renderer.ts';
 export { DEFAULT_SETTINGS, METHODS, type Method, type RenderSettings } from './pipeline/settings.ts';
+export type { TemporalDebugImages } from './reconstruct/taa/debug-images.ts';
+export type { HostCamera } from './reconstruct/taa/host-motion.ts';
+export type { JitterOptions } from './reconstruct/taa/jitter.ts';
 export {
   type AntialiaserFrame,
   type AntialiaserOptions,
@@ -17,7 +23,19 @@ export {
 } from './reconstruct/taa/standalone-taa.ts';
 export { BUILTIN_SCENES } from './scene/builtin/index.ts';
 export { defaultViewpoint, lookAt, orbit, sceneCamera, type Viewpoint } from './scene/camera.ts';
-export { loadScene } from './scene/load-scene.ts';
-export { DEFAULT_MATERIAL, type Material } from './scene/material.ts';
+export type { LoadOptions } from './scene/gltf/source.ts';
+export { loadScene, type SceneSource } from './scene/load-scene.ts';
+export { DEFAULT_MATERIAL, type Material, type Rgb, type TextureRef } from './scene/material.ts';
 export { type NodeOverride, type PoseOptions, poseScene } from './scene/pose.ts';
-export type { Camera, Environment, Light, Pose, Projection, Scene, TaskOptions } from './scene/scene.ts';
+export type {
+  Camera,
+  Environment,
+  Light,
+  Pose,
+  Projection,
+  Quaternion,
+  Scene,
+  TaskOptions,
+  Vector3,
+} from './scene/scene.ts';
+export type { Tracer } from './tracer/tracer.ts';
