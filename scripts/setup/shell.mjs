@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 /** Everything that the set-up installs without a system package manager. */
 export const TOOLCHAIN = join(ROOT, '.toolchain');
-export const WINDOWS = process.platform === 'win32';
+const WINDOWS = process.platform === 'win32';
 
 /** A missing prerequisite, with the command that supplies it. */
 export class SetupError extends Error {}

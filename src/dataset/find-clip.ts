@@ -40,7 +40,8 @@ export async function findClip(location: Location, dice: Dice): Promise<{ script
     const { exposure, litShare, detail } = await renderer.probe(script);
     if (litShare >= MIN_LIT_SHARE && (detail >= PLAIN_DETAIL || dice.chance(PLAIN_CHANCE))) return { script, exposure };
   }
-  const message = `Nothing lit was seen in ${MAX_ATTEMPTS} views of ${scene.name}. Give it a camera, lights or an environment.`;
+  const remedy = 'Give it a camera, lights or an environment.';
+  const message = `Nothing lit was seen in ${MAX_ATTEMPTS} views of ${scene.name}. ${remedy}`;
   throw new SteadylightError('bad-scene', message);
 }
 

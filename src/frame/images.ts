@@ -15,7 +15,7 @@ export interface Guides {
 
 /** What the paths found. */
 export interface Samples {
-  /** The mean of each pixel's samples: linear, no exposure, alpha premultiplied. May hold NaN, infinities or negatives. */
+  /** The mean of each pixel's samples: linear, no exposure, alpha premultiplied. May be NaN, infinite or negative. */
   readonly radiance: GPUTexture;
   /** r32uint: the samples really traced in each pixel. 0 means unknown, not black. */
   readonly counts: GPUTexture;

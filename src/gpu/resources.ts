@@ -85,7 +85,8 @@ export class Resources {
   texture(label: string, size: Size, format: GPUTextureFormat, overrides?: Partial<GPUTextureDescriptor>): GPUTexture {
     const limit = this.device.limits.maxTextureDimension2D;
     if (Math.max(size.width, size.height) > limit) {
-      const message = `The ${label} is ${formatSize(size)}, and this GPU allows ${limit} pixels a side. Use a smaller size.`;
+      const remedy = 'Use a smaller size.';
+      const message = `The ${label} is ${formatSize(size)}, and this GPU allows ${limit} pixels a side. ${remedy}`;
       throw new SteadylightError('limit', message);
     }
     const extent = [size.width, size.height];

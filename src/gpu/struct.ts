@@ -9,7 +9,7 @@ export interface StructValues {
 
 const SETTERS = { f32: 'setFloat32', u32: 'setUint32', i32: 'setInt32' } as const;
 
-/** Writes members by name. Vectors, matrices and arrays are flat lists, with any padding included (12 for a mat3x3f). */
+/** Writes members by name. Vectors, matrices and arrays are flat lists, padding included (12 for a mat3x3f). */
 export function writeStruct(target: DataView, byteOffset: number, layout: StructLayout, values: StructValues): void {
   for (const name in values) {
     const member = layout.members[name];

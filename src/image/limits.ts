@@ -1,9 +1,9 @@
 import { SteadylightError } from '../error.ts';
 import { formatSize, type Size } from './image.ts';
 
-export const MAX_IMAGE_SIDE = 32_768;
+const MAX_IMAGE_SIDE = 32_768;
 /** A 16K panorama: 2 GiB as RGBA floats. */
-export const MAX_IMAGE_PIXELS = 16_384 * 8_192;
+const MAX_IMAGE_PIXELS = 16_384 * 8_192;
 
 /** Call with the size that a file's header claims, before allocating for it. */
 export function checkImageSize(size: Size, name: string): void {

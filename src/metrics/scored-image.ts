@@ -1,6 +1,6 @@
 import { SteadylightError } from '../error.ts';
 import type { ByteImage, FloatImage } from '../image/image.ts';
-import { linearFromSrgb } from './srgb.ts';
+import { linearFromSrgb } from '../image/srgb.ts';
 
 /** Linear radiance, or an sRGB picture that is already tone mapped. `name` is for messages. */
 export type NamedImage = (FloatImage | ByteImage) & { readonly name?: string };

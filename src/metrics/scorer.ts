@@ -1,9 +1,9 @@
 import { SteadylightError } from '../error.ts';
 import { type ByteImage, type FloatImage, formatSize, type Size, sameSize } from '../image/image.ts';
+import { srgbEncoder } from '../image/srgb.ts';
 import { checkRange, withDefaults } from '../options.ts';
 import { meanFlip } from './flip.ts';
 import { linearValues, type NamedImage } from './scored-image.ts';
-import { srgbEncoder } from './srgb.ts';
 
 /** A score is null where it has no value; docs/metrics.md says when. */
 export interface Scores {

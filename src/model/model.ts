@@ -6,13 +6,13 @@ export const MODEL_PRESETS = ['fast', 'small', 'large'] as const;
 export type ModelPreset = (typeof MODEL_PRESETS)[number];
 export type ModelFile = 'model.json' | 'sampler.onnx' | 'denoiser.onnx';
 
-export const SAMPLER_INPUT_CHANNELS = 16;
-export const DENOISER_INPUT_CHANNELS = 24;
-export const STATE_CHANNELS = 4;
+const SAMPLER_INPUT_CHANNELS = 16;
+const DENOISER_INPUT_CHANNELS = 24;
+const STATE_CHANNELS = 4;
 /** A 5x5 kernel for this frame, one for the history, the history's weight, then the recurrent state. */
-export const FULL_HEAD_CHANNELS = 25 + 25 + 1 + STATE_CHANNELS;
+const FULL_HEAD_CHANNELS = 25 + 25 + 1 + STATE_CHANNELS;
 /** A 5x5 kernel, and the weight that merges this level into the next finer one. */
-export const COARSE_HEAD_CHANNELS = 25 + 1;
+const COARSE_HEAD_CHANNELS = 25 + 1;
 
 const VERSIONS = { formatVersion: 1, featureVersion: 1 };
 const SAMPLER_OUTPUTS = { logits: { channels: 1, level: 0 } };

@@ -1,6 +1,7 @@
 import type { DisplayOptions } from '../display/display-options.ts';
 import type { StageTimes } from '../gpu/timer.ts';
 import type { ByteImage, FloatImage } from '../image/image.ts';
+import { spreadOf, spreadsOf } from '../metrics/spread.ts';
 import type { Renderer, RenderRequest } from '../pipeline/renderer.ts';
 import { GpuErrors } from './gpu-errors.ts';
 import { isPngPath, writeImageFile } from './image-file.ts';
@@ -89,13 +90,9 @@ function awaitedLater<T>(promise: Promise<T>): Promise<T> {
 
 function medianTimes(times: readonly StageTimes[]): StageTimes | undefined {
   if (times.length === 0) return undefined;
-  const medianOf = (pick: (frame: StageTimes) => number): number => {
-    const sorted = times.map(pick).sort((a, b) => a - b);
-    return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
-  };
-  const stages = [...new Set(times.flatMap(({ stagesMs }) => Object.keys(stagesMs)))];
+  const stages = Object.entries(spreadsOf(times.map(({ stagesMs }) => stagesMs)));
   return {
-    totalMs: medianOf(({ totalMs }) => totalMs),
-    stagesMs: Object.fromEntries(stages.map((stage) => [stage, medianOf(({ stagesMs }) => stagesMs[stage] ?? 0)])),
+    totalMs: spreadOf(times.map(({ totalMs }) => totalMs)).median,
+    stagesMs: Object.fromEntries(stages.map(([stage, { median }]) => [stage, median])),
   };
 }

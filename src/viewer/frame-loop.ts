@@ -9,7 +9,7 @@ export interface FrameLoopHooks {
   readonly onError: (error: unknown) => void;
 }
 
-/** Draws on animation frames while there is something to draw. A short queue keeps input from lagging behind the GPU. */
+/** Draws on animation frames while there is something to draw. A short queue keeps input from lagging. */
 export class FrameLoop {
   readonly #hooks: FrameLoopHooks;
   #isWanted = false;

@@ -40,7 +40,7 @@ export function navigate(viewpoint: Viewpoint, { orbit = [0, 0], pan = [0, 0], z
   return { camera: { ...lookAt(from, target, projection), near: (camera.near ?? 0) * (distance / before) }, target };
 }
 
-/** The camera as it is rendered: on an upright screen its field of view spans the width, and it focuses on the target. */
+/** The camera as rendered: on an upright screen its field of view spans the width, and it focuses on the target. */
 export function shownCamera(viewpoint: Viewpoint, aspect: number, depthOfField: number): Camera {
   const { camera } = viewpoint;
   const focusDistance = targetDistance(viewpoint);

@@ -15,7 +15,7 @@ import { checkChoice, checkRange, withDefaults } from '../options.ts';
 import { checkSettings, DEFAULT_SETTINGS, type Method, type RenderSettings } from '../pipeline/settings.ts';
 import { DEFAULT_SCENE } from '../scene/builtin/index.ts';
 
-export const ENVIRONMENTS = ['scene', 'studio', 'none', 'file'] as const;
+const ENVIRONMENTS = ['scene', 'studio', 'none', 'file'] as const;
 
 type SharedSettings = 'method' | 'sampling' | 'spp' | 'bounces' | 'background' | 'ground' | 'colorCorrection';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { srgbEncoder } from '../../src/image/srgb.ts';
 import { MAX_PSNR, Scorer } from '../../src/metrics/scorer.ts';
-import { srgbEncoder } from '../../src/metrics/srgb.ts';
 import { seededRandom } from '../support/gpu.ts';
 import { FLIP_CASES } from './flip-cases.ts';
 

@@ -59,7 +59,7 @@ export function stageHarness(resources, capacity) {
   return { context, frames, runFrame };
 }
 
-/** Runs shipped WGSL: `body` is the inside of `fn(i: u32) -> vec4f`, called for i below `count`. Gives 4 floats each. */
+/** Runs shipped WGSL: `body` is that of `fn(i: u32) -> vec4f`, for each i below `count`. Gives 4 floats each. */
 export async function evaluateWgsl(resources, shaders, body, { count = 1, bindings = {}, ...options } = {}) {
   const { device } = resources;
   const main = `

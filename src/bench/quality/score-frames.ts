@@ -1,5 +1,5 @@
 import type { ByteImage, FloatImage } from '../../image/image.ts';
-import { meanLuminance } from '../../metrics/luminance.ts';
+import { meanLuminance } from '../../image/luminance.ts';
 import { linearValues } from '../../metrics/scored-image.ts';
 import { displayImage, Scorer, type Scores } from '../../metrics/scorer.ts';
 import { errorMap } from '../../node/heat-map.ts';

@@ -1,4 +1,4 @@
-import { type Spread, spreadOf } from './spread.ts';
+import { type Spread, spreadOf } from '../../metrics/spread.ts';
 
 /** How long to keep measuring one thing. */
 export interface Patience {

@@ -2,6 +2,7 @@ import { supportedTiers } from '../../gpu/device.ts';
 import { TextureUsage } from '../../gpu/flags.ts';
 import type { StageTimes } from '../../gpu/timer.ts';
 import { formatSize } from '../../image/image.ts';
+import { spreadOf, sum } from '../../metrics/spread.ts';
 import { loadModelFolder } from '../../node/model-folder.ts';
 import type { Renderer, RenderRequest } from '../../pipeline/renderer.ts';
 import { defaultViewpoint, orbit } from '../../scene/camera.ts';
@@ -13,7 +14,6 @@ import { loadLitScene, stageScene, triangleCount } from './lit-scene.ts';
 import type { SceneChoice } from './options.ts';
 import type { FrameCase, FrameRow, PoseRow } from './report.ts';
 import { scoped } from './scoped.ts';
-import { spreadOf, sum } from './spread.ts';
 import { settledTimes, stageRows } from './stage-rows.ts';
 import type { Bench, Trial } from './trial.ts';
 

@@ -1,8 +1,8 @@
 import type { Size } from '../../image/image.ts';
 import { paddedSize } from '../../inference/network.ts';
 import { describeLayers } from '../../inference/wgsl/describe-layers.ts';
+import { sum } from '../../metrics/spread.ts';
 import type { Graph } from '../../model/graph.ts';
-import { sum } from './spread.ts';
 
 /** By each layer's label, for an image of `size` as it is padded. */
 export function layerFlop(graph: Graph, size: Size): Record<string, number> {

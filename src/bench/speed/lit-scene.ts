@@ -1,10 +1,10 @@
+import { sum } from '../../metrics/spread.ts';
 import { loadEnvironment } from '../../node/environment-file.ts';
 import { loadNamedScene } from '../../node/named-scene.ts';
 import { Renderer } from '../../pipeline/renderer.ts';
 import { studioEnvironment } from '../../scene/builtin/studio.ts';
 import type { Environment, Scene } from '../../scene/scene.ts';
 import { type SceneChoice, sceneName } from './options.ts';
-import { sum } from './spread.ts';
 
 export interface LitScene {
   readonly name: string;

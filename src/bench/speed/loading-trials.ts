@@ -1,7 +1,7 @@
+import { spreadOf } from '../../metrics/spread.ts';
 import { writeGeneratedScene } from './generated-scene.ts';
 import { loadLitScene, stageScene, triangleCount } from './lit-scene.ts';
 import { type SceneChoice, sceneName } from './options.ts';
-import { spreadOf } from './spread.ts';
 import type { Bench, Trial } from './trial.ts';
 
 export interface LoadingJob {

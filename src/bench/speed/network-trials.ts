@@ -6,6 +6,7 @@ import type { Backend } from '../../inference/library/backend.ts';
 import { prepareGraph } from '../../inference/library/prepare-graph.ts';
 import { paddedSize } from '../../inference/network.ts';
 import { createWgslNetworks } from '../../inference/wgsl/networks.ts';
+import { sum } from '../../metrics/spread.ts';
 import type { Graph } from '../../model/graph.ts';
 import type { ModelPreset } from '../../model/model.ts';
 import { loadModelFolder } from '../../node/model-folder.ts';
@@ -16,7 +17,6 @@ import type { Clock } from './clock.ts';
 import { graphFlop, layerFlop } from './graph-flop.ts';
 import type { NetworkRow, StageRow } from './report.ts';
 import { scoped } from './scoped.ts';
-import { sum } from './spread.ts';
 import { settledTimes, stageRows } from './stage-rows.ts';
 import type { Bench, Trial } from './trial.ts';
 

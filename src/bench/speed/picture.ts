@@ -1,5 +1,5 @@
 import type { ByteImage, FloatImage } from '../../image/image.ts';
-import { srgbEncoder } from '../../metrics/srgb.ts';
+import { srgbEncoder } from '../../image/srgb.ts';
 
 const MIDDLE_GREY = 0.35;
 

@@ -1,10 +1,10 @@
 // What the benchmark measures, as it is written to JSON. Times are in milliseconds.
 import type { Tier } from '../../gpu/device.ts';
 import type { Size } from '../../image/image.ts';
+import type { Spread } from '../../metrics/spread.ts';
 import type { ModelPreset } from '../../model/model.ts';
 import type { Diagnosis } from '../../node/diagnosis.ts';
 import type { RenderSettings } from '../../pipeline/settings.ts';
-import type { Spread } from './spread.ts';
 
 export const SPEED_FORMAT_VERSION = 1;
 

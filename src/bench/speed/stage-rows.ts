@@ -1,6 +1,6 @@
 import type { StageTimes } from '../../gpu/timer.ts';
+import { spreadsOf } from '../../metrics/spread.ts';
 import type { StageRow } from './report.ts';
-import { spreadsOf } from './spread.ts';
 
 type ByStage = Readonly<Record<string, number>>;
 

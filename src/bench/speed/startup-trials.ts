@@ -2,11 +2,11 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { formatSize } from '../../image/image.ts';
+import { spreadOf } from '../../metrics/spread.ts';
 import { packagePath } from '../../node/package-path.ts';
 import type { RenderSummary } from '../../node/render-job.ts';
 import { DEFAULT_SCENE } from '../../scene/builtin/index.ts';
 import type { StartupRow } from './report.ts';
-import { spreadOf } from './spread.ts';
 import { temporaryFolder } from './temporary-folder.ts';
 import type { Bench, Trial } from './trial.ts';
 

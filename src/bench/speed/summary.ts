@@ -1,8 +1,8 @@
 // The figures that compare one measurement with another. All come from medians.
 import type { Tier } from '../../gpu/device.ts';
 import { formatSize } from '../../image/image.ts';
+import { sum } from '../../metrics/spread.ts';
 import type { Figure, Findings, FrameRow, NetworkRow } from './report.ts';
-import { sum } from './spread.ts';
 
 type All = Required<Findings>;
 

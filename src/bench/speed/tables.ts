@@ -1,9 +1,9 @@
 import { DEVICE_TIERS } from '../../gpu/device.ts';
 import { formatSize } from '../../image/image.ts';
+import type { Spread } from '../../metrics/spread.ts';
 import { MODEL_PRESETS } from '../../model/model.ts';
 import type { Table, Tables } from '../markdown.ts';
 import type { DeviceLimit, FrameRow, NetworkRow, SpeedReport, StageRow } from './report.ts';
-import type { Spread } from './spread.ts';
 import { stageMs, teraflopPerSecond } from './summary.ts';
 
 type Columns<T> = Readonly<Record<string, (row: T) => string | number>>;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { FloatImage } from '../../image/image.ts';
-import { meanLuminance } from '../../metrics/luminance.ts';
+import { meanLuminance } from '../../image/luminance.ts';
 import { writeImageFile } from '../../node/image-file.ts';
 import type { Renderer } from '../../pipeline/renderer.ts';
 import { defaultViewpoint } from '../../scene/camera.ts';

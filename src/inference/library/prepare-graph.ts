@@ -44,7 +44,8 @@ export async function prepareGraph(
   const allocate = (node: GraphNode): GPUBuffer => resources.buffer(`${backend.name} tensor`, bytesOf(node));
   const explain = (cause: unknown): never => {
     if (cause instanceof SteadylightError) throw cause;
-    const message = `The ${backend.name} back end failed on ${graph.name} (${messageOf(cause)}). Use the wgsl back end.`;
+    const remedy = 'Use the wgsl back end.';
+    const message = `The ${backend.name} back end failed on ${graph.name} (${messageOf(cause)}). ${remedy}`;
     throw new SteadylightError('gpu', message, { cause });
   };
   return disposeOnFailure(resources, async () => {

@@ -8,7 +8,7 @@ import { type Kernels, stepsOf } from './steps.ts';
 /** Runs the networks with the WebGPU back end of TensorFlow.js, which is loaded when a renderer first needs it. */
 export const tfjs: Backend = { name: 'tfjs', tiers: ['f32'], compile };
 
-/** Calls the kernels on a back end of its own, so the application's choice of back end and its tensors are left alone. */
+/** Calls the kernels on a back end of its own, so the application's back end and tensors are left alone. */
 async function compile(resources: Resources, { graph, capacity, input, outputs }: BoundGraph): Promise<RunGraph> {
   const [{ getKernel }, { WebGPUBackend }] = await Promise.all([
     import('@tensorflow/tfjs-core'),

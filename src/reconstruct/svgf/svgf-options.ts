@@ -30,7 +30,7 @@ export interface SvgfOptions {
   readonly debug: boolean;
 }
 
-export const DEFAULT_SVGF_OPTIONS: SvgfOptions = { preset: 'tuned', antialias: true, taa: {}, debug: false };
+const DEFAULT_SVGF_OPTIONS: SvgfOptions = { preset: 'tuned', antialias: true, taa: {}, debug: false };
 
 export function checkedSvgfOptions(given?: Partial<SvgfOptions>): SvgfOptions & { readonly taa: TaaOptions } {
   const options = withDefaults(DEFAULT_SVGF_OPTIONS, given);

@@ -1,4 +1,5 @@
 import type { ByteImage } from '../../image/image.ts';
+import { srgbFromLinear } from '../../image/srgb.ts';
 import type { Rgb } from '../material.ts';
 import { Dice } from './dice.ts';
 import { mixRgb, smoothstep, TURN } from './maths.ts';
@@ -95,7 +96,7 @@ function lookUp({ size, values }: Pattern, bytesOf: (value: number) => readonly 
 }
 
 function srgbByte(linear: number): number {
-  return 255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * linear ** (1 / 2.4) - 0.055);
+  return 255 * srgbFromLinear(linear);
 }
 
 /** A base colour or emissive image that runs through evenly spaced linear colours. */

@@ -14,6 +14,7 @@ import type {
   Volume,
 } from '@gltf-transform/extensions';
 import { withDefaults } from '../../options.ts';
+import { positive, unit } from '../factor-limits.ts';
 import {
   DEFAULT_MATERIAL,
   type Material,
@@ -200,14 +201,6 @@ function readSampling(info: TextureInfo, where: string): Pick<TextureUse, 'texCo
       transform,
     },
   };
-}
-
-function unit(value: number): number {
-  return Math.min(positive(value), 1);
-}
-
-function positive(value: number): number {
-  return Math.max(value, 0);
 }
 
 function rgb([r, g, b]: readonly number[], limit = unit): Rgb {

@@ -4,9 +4,10 @@ import { TextureUsage } from '../../gpu/flags.ts';
 import type { Bindings } from '../../gpu/kernel.ts';
 import type { Resources, Uniform } from '../../gpu/resources.ts';
 import { type FloatImage, formatSize } from '../../image/image.ts';
+import { luminance } from '../../image/luminance.ts';
 import { checkRange } from '../../options.ts';
 import type { Environment } from '../../scene/scene.ts';
-import { luminance, panoramaTables } from './panorama-tables.ts';
+import { panoramaTables } from './panorama-tables.ts';
 
 interface Panorama {
   readonly image: FloatImage;

@@ -1,4 +1,5 @@
 import type { FloatImage } from '../../image/image.ts';
+import { luminance } from '../../image/luminance.ts';
 
 /** What the GPU needs of a panorama. */
 export interface PanoramaTables {
@@ -17,10 +18,6 @@ const MAX_LEVELS = 10;
 const LARGEST_TEXEL = 32_768;
 /** The share of its luminance with which a cell darker than the mean is still sampled. */
 const DIM_CELL_SHARE = 0.1;
-
-export function luminance(r: number, g: number, b: number): number {
-  return 0.2126 * r + 0.7152 * g + 0.0722 * b;
-}
 
 /** Negative and non-finite values count as black. */
 export function panoramaTables({ width, height, data }: FloatImage): PanoramaTables {

@@ -14,7 +14,7 @@ export interface MaterialOptions {
   readonly textureBudgetBytes: number;
 }
 
-export const DEFAULT_MATERIAL_OPTIONS: MaterialOptions = { textureBudgetBytes: 2 ** 30 };
+const DEFAULT_MATERIAL_OPTIONS: MaterialOptions = { textureBudgetBytes: 2 ** 30 };
 
 /** A scene's materials and textures, as the shaders in shaders/tracer/materials read them from group 2. */
 export class GpuMaterials {

@@ -1,6 +1,7 @@
 import materialShader from '../../../shaders/tracer/materials/material.wgsl';
 import { SteadylightError } from '../../error.ts';
 import { type StructValues, writeStruct } from '../../gpu/struct.ts';
+import { positive, unit } from '../../scene/factor-limits.ts';
 import { DEFAULT_MATERIAL, type Material, TEXTURE_SLOTS, type TextureRef } from '../../scene/material.ts';
 import { type Atlas, type AtlasImage, textureName } from './atlas.ts';
 import { boundsVolume } from './features.ts';
@@ -13,8 +14,6 @@ const LARGEST_IOR = 100;
 /** Stands in for the infinite absorption of a black channel. */
 const LARGEST_ABSORPTION = 1e20;
 
-const unit = (value: number): number => Math.min(Math.max(value, 0), 1);
-const positive = (value: number): number => Math.max(value, 0);
 /** Bit i is set where `flags[i]` is. */
 const bitsOf = (flags: readonly boolean[]): number => flags.reduce((bits, flag, i) => bits | (+flag << i), 0);
 

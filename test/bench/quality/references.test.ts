@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { prepareClips } from '../../../src/bench/quality/prepare-clips.ts';
 import { loadReferences } from '../../../src/bench/quality/references.ts';
 import { parseSuite } from '../../../src/bench/quality/suite.ts';
-import { meanLuminance } from '../../../src/metrics/luminance.ts';
+import { meanLuminance } from '../../../src/image/luminance.ts';
 import { Renderer } from '../../../src/pipeline/renderer.ts';
 import { gpuTest } from '../../support/gpu.ts';
 import { temporaryFolder } from '../../support/temporary-folder.ts';

@@ -12,7 +12,7 @@ export const STORAGE = [
   ['instanced', { spareTriangles: 0 }],
 ];
 
-export function nodeOf(values = {}) {
+function nodeOf(values = {}) {
   const rest = { translation: [0, 0, 0], rotation: [0, 0, 0, 1], scale: [1, 1, 1], morphWeights: [] };
   return { name: '', parent: -1, ...rest, ...values };
 }
@@ -99,7 +99,7 @@ export function pointOn([a, b, c], u, v) {
 }
 
 /** Gives a function that finds a ray's nearest hit by trying every triangle, in doubles. */
-export function bruteForce(triangles) {
+function bruteForce(triangles) {
   const { cross, dot, subtract } = vec3d;
   const all = triangles.flatMap((list, object) =>
     list.map(([a, b, c], triangle) => {
