@@ -20,7 +20,7 @@ export async function createMethod(context: StageContext, settings: RenderSettin
     return { full: only, scaled: only };
   }
   const [upscaler, inner] = await Promise.all([
-    Upscaler.create(context, { debug: debug && method === 'taa', colorCorrection }),
+    Upscaler.create(context, { debug: debug && (method === 'taa' || method === 'accumulate'), colorCorrection }),
     // The upscaler is itself a TAA.
     method === 'taa' ? undefined : createReconstructor(context, settings),
   ]);
@@ -56,7 +56,7 @@ function createReconstructor(context: StageContext, settings: RenderSettings): P
     case 'taa':
       return Taa.create(context, { debug, colorCorrection });
     case 'accumulate':
-      return Accumulate.create(context);
+      return Accumulate.create(context, { debug });
   }
 }
 

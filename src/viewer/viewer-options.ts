@@ -74,7 +74,7 @@ const METHOD_VIEWS: Readonly<Record<Method, readonly DisplayView[]>> = {
   neural: DEBUG_VIEWS,
   svgf: TEMPORAL_VIEWS,
   taa: TEMPORAL_VIEWS,
-  accumulate: [],
+  accumulate: TEMPORAL_VIEWS,
 };
 
 function isDebugView(name: DisplayView): boolean {

@@ -88,6 +88,19 @@ gpuTest('accumulate is the plain mean at scale 1, under a frame budget too', asy
   expect((await budgeted.readImage()).data).toEqual((await plain.readImage()).data);
 });
 
+gpuTest("accumulate's debug images show its restarts and its history's share", async (gpu) => {
+  const renderer = await openRenderer(gpu, { method: 'accumulate', debug: true });
+  const { camera } = viewpointOf(renderer);
+  const red = async (name) =>
+    (await readImage(gpu.device, renderer.frame.debugImages[name])).data.filter((_, i) => i % 4 === 0);
+  for (const weight of [0, 1 / 2, 2 / 3]) {
+    renderer.render({ camera });
+    for (const value of await red('history-weight')) expect(value).toBeCloseTo(weight, 2);
+    expect(new Set(await red('rejection'))).toEqual(new Set([Number(weight === 0)]));
+    expect(Math.max(...(await red('variance'))) > 1e-4).toBe(weight > 0);
+  }
+});
+
 gpuTest('the neural debug images blend into the output', async (gpu) => {
   const renderer = await openRenderer(gpu, { debug: true });
   for (let k = 0; k < 2; k++) renderer.render({ camera: orbit(viewpointOf(renderer), 0.01 * k).camera });

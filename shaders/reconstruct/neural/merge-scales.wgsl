@@ -5,7 +5,7 @@
 
 var<workgroup> tileFiltered: array<vec4f, 256>;
 
-// Filters this scale, then swaps a part `a` of its low frequencies for the coarser result: fine + a * (coarse - D(fine)).
+// Filters this scale, then swaps a part `a` of its low frequencies for the coarser one's: fine + a (coarse - D(fine)).
 // All threads of a 16x16 workgroup must make the call.
 fn filterAndMerge(pixel: vec2i, thread: u32) -> vec4f {
   let fine = applyKernel(noisy, pixel, 0u);

@@ -2,10 +2,20 @@ import debugImagesShader from '../../../shaders/reconstruct/taa/debug-images.wgs
 import diagnosticsOff from '../../../shaders/reconstruct/taa/diagnostics-off.wgsl';
 import diagnosticsOn from '../../../shaders/reconstruct/taa/diagnostics-on.wgsl';
 import type { Frame, StageContext } from '../../frame/frame.ts';
-import { compileKernel, type Kernel } from '../../gpu/kernel.ts';
+import { type Bindings, compileKernel, type Kernel } from '../../gpu/kernel.ts';
 import { linkShader, type Shader } from '../../gpu/shader.ts';
 
 export type TemporalDebugImages = Readonly<Record<'history-weight' | 'rejection' | 'variance', GPUTexture>>;
+
+export function createDebugImages({ resources, capacity }: StageContext): TemporalDebugImages {
+  const image = (name: string): GPUTexture => resources.texture(`${name} debug image`, capacity, 'rgba16float');
+  return { 'history-weight': image('history weight'), rejection: image('rejection'), variance: image('variance') };
+}
+
+/** The images by their WGSL names. */
+export function debugBindings({ rejection, variance, 'history-weight': historyWeight }: TemporalDebugImages): Bindings {
+  return { historyWeight, rejection, variance };
+}
 
 /** Completes a shader that calls `reportDiagnostics`. With `debug` it needs a binding named `diagnostics`. */
 export function withDiagnostics(shader: Shader, debug: boolean): Shader {
@@ -23,22 +33,16 @@ export class DebugImages {
     return new DebugImages(context, await compileKernel(context.resources.device, debugImagesShader, { constants }));
   }
 
-  private constructor({ resources, capacity }: StageContext, kernel: Kernel) {
-    const image = (name: string): GPUTexture => resources.texture(`${name} debug image`, capacity, 'rgba16float');
-    this.diagnostics = image('diagnostics');
-    this.images = {
-      'history-weight': image('history weight'),
-      rejection: image('rejection'),
-      variance: image('variance'),
-    };
+  private constructor(context: StageContext, kernel: Kernel) {
+    this.diagnostics = context.resources.texture('diagnostics', context.capacity, 'rgba16float');
+    this.images = createDebugImages(context);
     this.#kernel = kernel;
   }
 
   /** `corrector` belongs to a later pass, if that is the one that corrects colours. */
   record(frame: Frame, corrector: DebugImages = this): void {
     const bindings = {
-      ...this.images,
-      historyWeight: this.images['history-weight'],
+      ...debugBindings(this.images),
       frame: frame.uniform,
       diagnostics: this.diagnostics,
       correctionDiagnostics: corrector.diagnostics,
