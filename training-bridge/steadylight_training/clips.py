@@ -8,7 +8,11 @@ from safetensors import SafetensorError, safe_open
 from torch import Tensor
 from tqdm import tqdm
 
+from .budget import LAYER_COUNTS
+from .networks import SIZE_MULTIPLE
+
 DATASET_VERSION = "1"
+REFERENCE_FRAMES = 2
 
 
 class Clips(NamedTuple):
@@ -35,32 +39,89 @@ class Dataset(NamedTuple):
         return sum(len(shard.layers) for shard in self.shards)
 
 
+class ShardFile(NamedTuple):
+    path: Path
+    scene: str
+    clip_count: int
+    frames: int
+    side_px: int
+
+
 def load_dataset(folders: list[Path], device: torch.device) -> Dataset:
-    paths = sorted(path for folder in folders for path in folder.glob("*.safetensors"))
-    if not paths:
-        raise ValueError(
-            f"There are no shards in {', '.join(map(str, folders))}. Make some with `steadylight dataset`."
-        )
-    loaded = [_load_shard(path, device) for path in tqdm(paths, "Loading shards", disable=None)]
-    for path, (shard, _) in zip(paths, loaded, strict=True):
-        if shard.layers.shape[1:] != loaded[0][0].layers.shape[1:]:
-            raise ValueError(f"The clips of {path} and {paths[0]} differ in size or length. Render them alike.")
-    return Dataset([shard for shard, _ in loaded], sorted({scene for _, scene in loaded}))
+    return load_shards(find_shards(folders), device)
 
 
-def _load_shard(path: Path, device: torch.device) -> tuple[Clips, str]:
+def find_shards(folders: list[Path]) -> list[ShardFile]:
+    """Reads and checks the headers alone, so that a bad shard is named before the slow load."""
+    paths: list[Path] = []
+    for folder in folders:
+        if not (found := list(folder.glob("*.safetensors"))):
+            raise ValueError(f"There are no shards in {folder}. Make some with `steadylight dataset`.")
+        paths += found
+    first, *others = files = [_read_header(path) for path in sorted(paths)]
+    for file in others:
+        if (file.frames, file.side_px) != (first.frames, first.side_px):
+            raise ValueError(f"The clips of {file.path} and {first.path} differ in size or length. Render them alike.")
+    return files
+
+
+def load_shards(files: list[ShardFile], device: torch.device) -> Dataset:
+    shards = [_load_shard(file.path, device) for file in tqdm(files, "Loading shards", disable=None)]
+    return Dataset(shards, scenes_of(files))
+
+
+def scenes_of(files: list[ShardFile]) -> list[str]:
+    return sorted({file.scene for file in files})
+
+
+def _read_header(path: Path) -> ShardFile:
     try:
-        with safe_open(path, "pt", str(device)) as file:
+        with safe_open(path, "pt") as file:
             metadata = file.metadata() or {}
-            if (version := metadata.get("formatVersion")) != DATASET_VERSION:
-                raise ValueError(f"{path} has format version {version}, and this code reads {DATASET_VERSION}.")
-            layers, albedo, normal, reference = (
-                file.get_tensor(name)[..., :3].contiguous() for name in ("layers", "albedo", "normal", "reference")
-            )
-            rotation = file.get_tensor("viewFromWorld")[..., None, :3, :3]
-            motion = file.get_tensor("motion")
+            shapes = {name: file.get_slice(name).get_shape() for name in file.keys()}  # noqa: SIM118 (not a dict)
     except SafetensorError as error:
-        raise ValueError(f"The shard {path} is damaged ({error}). Delete it, and render it again.") from error
+        raise _damaged(path, str(error)) from error
+    if (version := metadata.get("formatVersion")) != DATASET_VERSION:
+        raise ValueError(f"{path} has format version {version}, and this code reads {DATASET_VERSION}.")
+    if "scene" not in metadata:
+        raise _damaged(path, "its metadata names no scene")
+    clips, frames, side = [*shapes.get("motion", []), 0, 0, 0][:3]
+    image = [side, side, 4]
+    expected = {
+        **{name: [clips, frames, *image] for name in ("motion", "albedo", "normal")},
+        "layers": [clips, frames, len(LAYER_COUNTS), *image],
+        "reference": [clips, REFERENCE_FRAMES, *image],
+        "viewFromWorld": [clips, frames, 4, 4],
+    }
+    if missing := [name for name in expected if name not in shapes]:
+        raise _damaged(path, f"it lacks {', '.join(missing)}")
+    for name, shape in expected.items():
+        if shapes[name] != shape:
+            raise _damaged(path, f"{name} has the shape {shapes[name]} and needs {shape}")
+    if clips == 0 or frames < REFERENCE_FRAMES or side == 0 or side % SIZE_MULTIPLE:
+        raise ValueError(
+            f"{path} has {clips} clips of {frames} frames of {side}x{side}. Give at least one, of "
+            f"{REFERENCE_FRAMES} frames or more, with a side that is a multiple of {SIZE_MULTIPLE}."
+        )
+    return ShardFile(path, metadata["scene"], clips, frames, side)
+
+
+def _load_shard(path: Path, device: torch.device) -> Clips:
+    with safe_open(path, "pt", str(device)) as file:
+        layers, albedo, normal, reference = (
+            file.get_tensor(name)[..., :3].contiguous() for name in ("layers", "albedo", "normal", "reference")
+        )
+        rotation = file.get_tensor("viewFromWorld")[..., None, :3, :3]
+        motion = file.get_tensor("motion")
     # The matrices are stored by columns, so row vectors multiply them from the left.
     view_normal = (normal.float() @ rotation).half()
-    return Clips(layers, albedo, view_normal, motion, reference), metadata["scene"]
+    clips = Clips(layers, albedo, view_normal, motion, reference)
+    # The trainer drops gradients that are not finite, so such a clip would silently waste each step that drew it.
+    for name, tensor in clips._asdict().items():
+        if not tensor.isfinite().all():
+            raise _damaged(path, f"{name} holds NaN or infinity")
+    return clips
+
+
+def _damaged(path: Path, cause: str) -> ValueError:
+    return ValueError(f"The shard {path} is damaged ({cause}). Delete it, and render it again.")

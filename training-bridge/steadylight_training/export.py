@@ -8,6 +8,7 @@ from typing import Any
 
 import onnx
 import torch
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx import numpy_helper
 
 from .networks import DENOISER_INPUT_CHANNELS, SAMPLER_INPUT_CHANNELS, Networks, build_networks
@@ -42,13 +43,30 @@ def export_model(networks: Networks, folder: str | Path, card: dict[str, Any]) -
 def load_model(folder: str | Path) -> tuple[Networks, dict[str, Any]]:
     """The networks of an exported model, in f32 on the CPU and ready to train further, and its card."""
     folder = Path(folder)
-    card: dict[str, Any] = json.loads((folder / CARD_FILE).read_text(encoding="utf-8-sig"))
+    card = _read_card(folder)
+    networks = build_networks(card.get("preset", ""))
+    for name, network in networks.named_children():
+        path = folder / f"{name}.onnx"
+        try:
+            tensors = onnx.load(path).graph.initializer
+            weights = {t.name: torch.tensor(numpy_helper.to_array(t)) for t in tensors if t.name != SCALES_NAME}
+            network.load_state_dict(weights)
+        except (FileNotFoundError, DecodeError, RuntimeError) as error:
+            raise ValueError(
+                f"{path} is missing, damaged or not the {name} of the preset {networks.preset}. Copy the model again."
+            ) from error
+    return networks, card
+
+
+def _read_card(folder: Path) -> dict[str, Any]:
+    path = folder / CARD_FILE
+    if not path.is_file():
+        raise ValueError(f"There is no model in {folder}. Give a folder that holds {CARD_FILE}, such as RUN/model.")
+    try:
+        card: dict[str, Any] = {**json.loads(path.read_text(encoding="utf-8-sig"))}
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{path} is damaged ({error}). Copy the model again.") from error
     for key, version in VERSIONS.items():
         if card.get(key) != version:
             raise ValueError(f"{folder} has {key} {card.get(key)}, and this code reads {version}. Export it again.")
-    networks = build_networks(card["preset"])
-    for name, network in networks.named_children():
-        tensors = onnx.load(folder / f"{name}.onnx").graph.initializer
-        weights = {t.name: torch.tensor(numpy_helper.to_array(t)) for t in tensors if t.name != SCALES_NAME}
-        network.load_state_dict(weights)
-    return networks, card
+    return card

@@ -78,7 +78,7 @@ def _describe(network: nn.Module, step: fx.Node) -> tuple[str, list[str], dict[s
 def _half_tensor(name: str, values: torch.Tensor) -> onnx.TensorProto:
     halves = values.detach().to("cpu", torch.float16).contiguous()
     if not halves.isfinite().all():
-        raise ValueError(f"{name} has values that are not finite in f16. Export an earlier checkpoint.")
+        raise ValueError(f"{name} has values that are not finite in f16. Train again with a lower rate.")
     return numpy_helper.from_array(halves.numpy(), name)
 
 

@@ -1,28 +1,33 @@
 """Trains a sampler and a denoiser together, and exports them as a model folder."""
 
 import argparse
-import os
+import math
 import random
 import shlex
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 import torch
+from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from .batches import draw_batch
-from .clips import Dataset, load_dataset
+from .checkpoint import Checkpoint, differences, restore, run_settings
+from .clips import Dataset, find_shards, load_shards, scenes_of
 from .export import export_model, load_model
-from .networks import PRESETS, Networks, build_networks
+from .networks import PRESETS, build_networks
+from .processes import Processes, join_processes
 from .trainer import Trainer
+from .validation import Validation, load_held_out
 
 WARM_UP = 0.02
 # Fractions of a run from scratch. The denoiser first learns what samples are worth; then the sampler takes over.
 SAMPLER_FADE = (0.08, 0.16)
 LOG_EVERY = 50
+# One loss that is not finite may be one unlucky batch; this many in a row are not.
+DIVERGED_AFTER_LOGS = 3
 CHECKPOINT_SECONDS = 30
 
 
@@ -39,75 +44,108 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     parser.add_argument("--sampling", choices=("adaptive", "uniform"), default="adaptive")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--credit", action="append", default=[], help="a line for the model's credits; repeatable")
+    parser.add_argument(
+        "--validation", type=Path, nargs="+", metavar="FOLDER", help="shards of other scenes, to score and not train on"
+    )
+    parser.add_argument("--validate-every", type=int, default=500, metavar="STEPS")
     options = parser.parse_args(arguments)
-    if min(options.steps, options.batch, options.rate) <= 0:
-        parser.error("--steps, --batch and --rate must be above 0")
+    for name in ("steps", "batch", "rate", "validate_every"):
+        if not 0 < (value := getattr(options, name)) < math.inf:
+            parser.error(f"--{name.replace('_', '-')} is {value}. Give a finite number above 0.")
+    options.command = shlex.join([*parser.prog.split(), *arguments])
     return options
 
 
-def train(options: argparse.Namespace, dataset: Dataset, networks: Networks, device: torch.device) -> None:
-    trainer = Trainer(networks, device, adaptive=options.sampling == "adaptive")
-    checkpoint = options.out / "checkpoint.pt"
-    first_step = _resume(checkpoint, trainer, options)
-    saved_at = time.monotonic()
-    steps = tqdm(range(first_step, options.steps), "Training", options.steps, initial=first_step, mininterval=5)
-    with SummaryWriter(options.out / "curves", purge_step=first_step) as curves:
+def run(options: argparse.Namespace, processes: Processes) -> None:
+    torch.manual_seed(options.seed)
+    torch.backends.cudnn.benchmark = True
+    torch.set_float32_matmul_precision("high")
+    adaptive = options.sampling == "adaptive"
+    with processes.failing_together():
+        networks, card = load_model(options.init) if options.init else (build_networks(options.preset), {})
+        files = find_shards(options.data)
+        checkpoint = Checkpoint(options.out / "checkpoint.pt", run_settings(options, networks, files, processes.count))
+        saved = validation = None
+        if processes.is_first:
+            saved = checkpoint.read()
+            if options.validation:
+                held_out = load_held_out(options.validation, scenes_of(files), processes.device)
+                validation = Validation(held_out, networks, adaptive)
+            options.out.mkdir(parents=True, exist_ok=True)
+    settings, weights, saved = processes.from_first((checkpoint.settings, networks.state_dict(), saved))
+    with processes.failing_together():
+        if changes := differences(settings, checkpoint.settings):
+            raise ValueError(f"Processes 0 and {processes.rank} differ: {changes}. Start them alike.")
+        dataset = load_shards(processes.share_of(files), processes.device)
+    networks.load_state_dict(weights)
+    trainer = Trainer(networks, processes.device, adaptive, processes)
+    steps = range(restore(trainer, saved) if saved else 0, options.steps)
+
+    if not processes.is_first:
         for step in steps:
-            progress = (step + 0.5) / options.steps
-            rate = options.rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
-            fade = min(max((progress - SAMPLER_FADE[0]) / (SAMPLER_FADE[1] - SAMPLER_FADE[0]), 0), 1)
-            # Each step has its own seed, so that a resumed run draws what an unbroken one would.
-            rng = random.Random(f"{options.seed}/{step}")
-            torch.manual_seed(rng.getrandbits(63))
-            batch = draw_batch(dataset, options.batch, rng)
-            losses = trainer.step(batch, rate, 1 if options.init else fade)
-            is_last = step + 1 == options.steps
-            if step % LOG_EVERY == 0 or is_last:
-                values = {name: loss.item() for name, loss in losses.items()}
-                for name, value in values.items():
-                    curves.add_scalar(name, value, step)
-                steps.set_postfix({name: values[name] for name in ("loss", "psnr", "count_spread")}, refresh=False)
-            if time.monotonic() - saved_at > CHECKPOINT_SECONDS or is_last:
-                partial = checkpoint.with_suffix(".part")
-                torch.save(
-                    {"step": step + 1, "run": _run_of(options, networks), "state": trainer.state_dict()}, partial
-                )
-                os.replace(partial, checkpoint)
-                saved_at = time.monotonic()
+            _take_step(options, dataset, trainer, step)
+        return
+    record = {
+        "command": options.command,
+        "steps": options.steps,
+        "processes": processes.count,
+        "data": {"clips": sum(file.clip_count for file in files), "scenes": scenes_of(files)},
+    }
+    with SummaryWriter(options.out / "curves", purge_step=steps.start) as curves:
+        _train_and_record(options, steps, dataset, trainer, checkpoint, validation, curves)
+        if validation:
+            record["validation"] = validation.report(curves, options.steps)
+    credits = list(dict.fromkeys([*card.get("credits", []), *options.credit]))
+    export_model(networks, options.out / "model", {"training": [*card.get("training", []), record], "credits": credits})
+    print(f"Wrote {options.out / 'model'}", file=sys.stderr)
 
 
-def _run_of(options: argparse.Namespace, networks: Networks) -> str:
-    return f"{networks.preset}, {options.sampling}, {options.steps} steps"
+def _train_and_record(
+    options: argparse.Namespace,
+    steps: range,
+    dataset: Dataset,
+    trainer: Trainer,
+    checkpoint: Checkpoint,
+    validation: Validation | None,
+    curves: SummaryWriter,
+) -> None:
+    bar = tqdm(steps, "Training", options.steps, initial=steps.start, mininterval=5)
+    saved_at = time.monotonic()
+    broken_logs = 0
+    for step in bar:
+        if validation and step % options.validate_every == 0:
+            validation.report(curves, step)
+        losses = _take_step(options, dataset, trainer, step)
+        is_last = step + 1 == options.steps
+        if step % LOG_EVERY == 0 or is_last:
+            values = {name: loss.item() for name, loss in losses.items()}
+            for name, value in values.items():
+                curves.add_scalar(name, value, step)
+            bar.set_postfix({name: values[name] for name in ("loss", "psnr", "count_spread")}, refresh=False)
+            broken_logs = 0 if math.isfinite(values["loss"]) else broken_logs + 1
+            if broken_logs == DIVERGED_AFTER_LOGS:
+                bar.close()
+                raise ValueError(f"Training had diverged by step {step}. Lower --rate, and change --out.")
+        if time.monotonic() - saved_at > CHECKPOINT_SECONDS or is_last:
+            checkpoint.write(trainer, step + 1)
+            saved_at = time.monotonic()
 
 
-def _resume(checkpoint: Path, trainer: Trainer, options: argparse.Namespace) -> int:
-    if not checkpoint.exists():
-        return 0
-    saved = torch.load(checkpoint, trainer.rate.device)
-    if saved["run"] != _run_of(options, trainer.networks):
-        raise ValueError(f"{checkpoint} belongs to another run ({saved['run']}). Repeat its options, or change --out.")
-    trainer.load_state_dict(saved["state"])
-    return int(saved["step"])
+def _take_step(options: argparse.Namespace, dataset: Dataset, trainer: Trainer, step: int) -> dict[str, Tensor]:
+    progress = (step + 0.5) / options.steps
+    rate = options.rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
+    fade = min(max((progress - SAMPLER_FADE[0]) / (SAMPLER_FADE[1] - SAMPLER_FADE[0]), 0), 1)
+    # Each step of each process has its own seed, so that a resumed run draws what an unbroken one would.
+    rng = random.Random(f"{options.seed}/{step * trainer.processes.count + trainer.processes.rank}")
+    torch.manual_seed(rng.getrandbits(63))
+    batch = draw_batch(dataset, options.batch, rng)
+    return trainer.step(batch, rate, 1 if options.init else fade)
 
 
 def main(arguments: list[str]) -> None:
     options = parse_arguments(arguments)
-    torch.manual_seed(options.seed)
-    torch.backends.cudnn.benchmark = True
-    torch.set_float32_matmul_precision("high")
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    card: dict[str, Any] = {}
-    networks, card = load_model(options.init) if options.init else (build_networks(options.preset), card)
-    dataset = load_dataset(options.data, device)
-    train(options, dataset, networks, device)
-    run = {
-        "command": shlex.join(["python", "-m", "steadylight_training.train", *arguments]),
-        "steps": options.steps,
-        "data": {"clips": dataset.clip_count, "scenes": dataset.scenes},
-    }
-    credits = list(dict.fromkeys([*card.get("credits", []), *options.credit]))
-    export_model(networks, options.out / "model", {"training": [*card.get("training", []), run], "credits": credits})
-    print(f"Wrote {options.out / 'model'}", file=sys.stderr)
+    with join_processes() as processes:
+        run(options, processes)
 
 
 if __name__ == "__main__":
@@ -115,3 +153,8 @@ if __name__ == "__main__":
         main(sys.argv[1:])
     except (ValueError, OSError) as error:
         sys.exit(f"error: {error}")
+    except torch.OutOfMemoryError:
+        sys.exit("error: The GPU is out of memory. Lower --batch, give fewer shards, or share them out with torchrun.")
+    except KeyboardInterrupt:
+        print("Interrupted. Run the same command again to resume from the last checkpoint.", file=sys.stderr)
+        sys.exit(130)

@@ -1,4 +1,4 @@
-"""One optimisation step, captured as a CUDA graph where there is a GPU, and the state that a checkpoint holds."""
+"""One optimisation step, captured as a CUDA graph where there is one GPU, and the state that a checkpoint holds."""
 
 from typing import Any
 
@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from .batches import Batch
 from .muon import Muon
 from .networks import Networks
+from .processes import ALONE, Processes
 from .recurrent import Loop
 from .unroll import unroll
 
@@ -18,8 +19,9 @@ STEPS_BEFORE_CAPTURE = 3
 
 
 class Trainer:
-    def __init__(self, networks: Networks, device: torch.device, adaptive: bool) -> None:
+    def __init__(self, networks: Networks, device: torch.device, adaptive: bool, processes: Processes = ALONE) -> None:
         self.on_gpu = device.type == "cuda"
+        self.processes = processes
         self.networks = networks.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.loop = Loop(networks, fused=self.on_gpu)
         self.rate = torch.zeros((), device=device)
@@ -39,7 +41,8 @@ class Trainer:
             self.sampler_weight.fill_(sampler_weight)
         if self._captured is None:
             batch = Batch(*(tensor.clone(memory_format=torch.contiguous_format) for tensor in batch))
-            if not self.on_gpu or self._eager_steps < STEPS_BEFORE_CAPTURE:
+            # The exchange of gradients between processes stays out of any graph.
+            if not self.on_gpu or self.processes.count > 1 or self._eager_steps < STEPS_BEFORE_CAPTURE:
                 self._eager_steps += 1
                 return self._optimise(batch)
             graph = torch.cuda.CUDAGraph()
@@ -55,6 +58,8 @@ class Trainer:
         return {name: getattr(self, name).state_dict() for name in ("networks", "muon", "adam")}
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
+        # Adam's settings suit the device, which may not be the one that saved them.
+        state["adam"]["param_groups"] = self.adam.state_dict()["param_groups"]
         for name, part in state.items():
             getattr(self, name).load_state_dict(part)
         # Loading gave the optimiser a copy of the rate, which the schedule would not reach.
@@ -69,6 +74,7 @@ class Trainer:
                 assert parameter.grad is not None
                 # One overflow must not end a long run, and a captured step cannot branch on it.
                 parameter.grad.nan_to_num_(0, 0, 0)
+            self.processes.average_gradients(network)
             nn.utils.clip_grad_norm_(network.parameters(), MAX_GRADIENT_NORM)
         self.muon.step()
         self.adam.step()

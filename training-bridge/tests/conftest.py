@@ -3,10 +3,9 @@ import torch
 from safetensors.torch import save_file
 
 
-@pytest.fixture
-def shards(tmp_path):
-    """A folder with one shard: smooth colours under a still camera, with noise that falls with the layer's count."""
-    generator = torch.Generator().manual_seed(0)
+def _write_shard(path, scene="colours", seed=0, edit=lambda tensors: None):
+    """Smooth colours under a still camera, with noise that falls with the layer's count. Gives the folder."""
+    generator = torch.Generator().manual_seed(seed)
     clips, frames, side = 3, 4, 32
     truth = torch.nn.functional.interpolate(torch.rand(clips, 4, 3, 3, generator=generator), side, mode="bilinear")
     truth = truth.permute(0, 2, 3, 1)[:, None].expand(-1, frames, -1, -1, -1)
@@ -20,8 +19,18 @@ def shards(tmp_path):
         "motion": torch.tensor([0.0, 0, 2, 2]).expand(truth.shape),
         "viewFromWorld": torch.eye(4).expand(clips, frames, 4, 4),
     }
-    folder = tmp_path / "shards"
-    folder.mkdir()
-    metadata = {"formatVersion": "1", "scene": "colours"}
-    save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, folder / "a.safetensors", metadata)
-    return folder
+    edit(tensors)
+    path.parent.mkdir(exist_ok=True)
+    metadata = {"formatVersion": "1", "scene": scene}
+    save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, path, metadata)
+    return path.parent
+
+
+@pytest.fixture(scope="session")
+def write_shard():
+    return _write_shard
+
+
+@pytest.fixture
+def shards(tmp_path):
+    return _write_shard(tmp_path / "shards" / "a.safetensors")

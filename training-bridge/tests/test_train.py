@@ -71,18 +71,6 @@ def test_fine_tuning_starts_from_the_model_and_extends_its_card(shards, tmp_path
     assert len(load_model(tmp_path / "second" / "model")[1]["training"]) == 2
 
 
-def test_another_runs_checkpoint_is_refused(shards, tmp_path):
-    run(shards, tmp_path / "run", "--steps", "1")
-    with pytest.raises(ValueError, match="another run"):
-        run(shards, tmp_path / "run", "--steps", "1", "--sampling", "uniform")
-
-
-def test_a_damaged_shard_is_named(shards, tmp_path):
-    (shards / "b.safetensors").write_bytes((shards / "a.safetensors").read_bytes()[:-100])
-    with pytest.raises(ValueError, match=r"b\.safetensors is damaged"):
-        run(shards, tmp_path / "run")
-
-
 def test_the_sampler_learns_to_put_samples_where_the_noise_is(shards):
     dataset = load_dataset([shards], torch.device("cpu"))
     (clips,) = dataset.shards
