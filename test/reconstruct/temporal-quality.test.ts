@@ -155,6 +155,16 @@ gpuTest('the reactive factor is dilated, and acts as a least weight', async ({ r
   );
 });
 
+gpuTest('a bright lamp that goes out leaves no outline at rest', async ({ resources }) => {
+  const view = await analyticView(resources, 'taa', SMALL);
+  const random = seededRandom(2);
+  const wall = () => ({ color: 0.2 * (0.5 + random()) });
+  const isOnLamp = (x, y) => x > 3.8 && x < 12.15 && y > 4.7 && y < 11.25;
+  await view.render((x, y) => (isOnLamp(x, y) ? { color: 30 } : wall()), { count: 40, isStill: true });
+  await view.render(wall);
+  expect(largestError(reds(await view.render(wall, { count: 24, isStill: true })), 0.2)).toBeLessThan(0.06);
+});
+
 gpuTest('a firefly is replaced', async ({ resources }) => {
   const view = await analyticView(resources, 'taa', SIZE);
   await view.render(() => ({}), { count: 20 });

@@ -48,12 +48,17 @@ fn fetchPast(pixel: vec2i, outputSize: vec2f, reprojection: Reprojection) -> Pas
   return Past(position, workingHistory(fetched), state);
 }
 
+// History that no sample has confirmed for all the frames of its trust is no rare event, but something that has gone.
+fn isTrustSpent(past: Past) -> bool {
+  return past.state.trust == 1u;
+}
+
 // Path samples are skewed: nine of them often miss the rare bright ones, and a box made from those alone would cut
 // the history's energy. The pixel's own record of its noise widens it. Darkness all around still means that a light
 // went out, unless the noise is so far above the mean that most samples were always black.
 fn historyBox(around: Neighbourhood, past: Past) -> ColorBox {
   let box = varianceBox(around.mean, around.deviation, settings.gamma, around.range);
-  let noise = f32(settings.isNoisy) * past.state.deviation;
+  let noise = select(f32(settings.isNoisy) * past.state.deviation, 0.0, isTrustSpent(past));
   let slack = min(0.75 * noise, max(2.0 * around.range.high.x, 2.0 * (noise - past.color.x)));
   let widening = slack * vec4f(1.0, 0.5, 0.5, 0.0);
   return ColorBox(box.low - widening * vec4f(0.0, 1.0, 1.0, 0.0), box.high + widening);
@@ -85,7 +90,7 @@ fn reviewHistory(past: Past, around: Neighbourhood, isCalm: bool, stride: f32) -
   let box = historyBox(around, past);
   let distance = boxDistance(past.color, box);
   var corrected = select(clampToBox(past.color, box), clipToBox(past.color, box), settings.clips != 0u);
-  if (isCalm && past.state.trust > 0u && distance > 1.0) {
+  if (isCalm && past.state.trust > 1u && distance > 1.0) {
     corrected = select(corrected, past.color, isThinFeature(past.position, stride, corrected, past.color - corrected));
   }
   let change = saturate(2.0 * abs(past.color.x - corrected.x) / max(max(past.color.x, corrected.x), 1e-4));
