@@ -110,7 +110,7 @@ export class Pipeline {
       background,
       ground,
     });
-    const counts = method.placeSamples?.(frame, guides, effort.spp) ?? budget.record(frame, effort.spp);
+    const counts = method.placeSamples?.(frame, guides, effort.spp, isStill) ?? budget.record(frame, effort.spp);
     const samples = view.trace(frame, counts, { bounces });
     const { metering, previousMetering } = exposure.record(frame, samples);
     const displayMetering = meter.record(frame, samples, guides);

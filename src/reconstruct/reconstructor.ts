@@ -16,7 +16,7 @@ export interface ReconstructInput {
 export interface Reconstructor {
   readonly pixelSampling: PixelSampling;
   /** Comes before `reconstruct`, and places a mean of `spp` samples a pixel. No request means uniform counts. */
-  placeSamples?(frame: Frame, guides: Guides, spp: number): SampleRequest | undefined;
+  placeSamples?(frame: Frame, guides: Guides, spp: number, isStill: boolean): SampleRequest | undefined;
   /** Gives an rgba32float image of the frame's size: linear radiance, no exposure, alpha premultiplied. */
   reconstruct(frame: Frame, input: ReconstructInput): GPUTexture;
   /** Images of the method's inner state, by name, as of the frame just recorded. Only with the `debug` option. */

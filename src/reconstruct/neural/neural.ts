@@ -21,6 +21,7 @@ import type { ReconstructInput, Reconstructor } from '../reconstructor.ts';
 import { MAX_FUSED_CHANNELS } from './fused-head.ts';
 import { KernelFilter } from './kernel-filter.ts';
 import { NeuralDebug } from './neural-debug.ts';
+import { ADAPTIVE_REST_FRAMES, Rest } from './rest.ts';
 
 export interface NeuralOptions {
   readonly model: Model;
@@ -37,6 +38,7 @@ interface Parts {
   readonly kernels: Record<keyof typeof SHADERS, Kernel>;
   readonly denoiser: Network;
   readonly filter: KernelFilter;
+  readonly rest: Rest;
   readonly sampler?: { readonly network: Network; readonly budget: SoftmaxBudget };
   readonly debug?: NeuralDebug;
 }
@@ -64,17 +66,19 @@ export class Neural implements Reconstructor {
     // The libraries run a model's files as they are.
     const { graph, head } = detachHead(model.denoiser, 'full', backend === 'wgsl' ? MAX_FUSED_CHANNELS : 0);
     const graphs = adaptive ? [model.sampler, graph] : [graph];
-    const [networks, kernels, filter, budget, debugImages] = await Promise.all([
+    const [networks, kernels, filter, rest, budget, debugImages] = await Promise.all([
       backend === 'wgsl'
         ? createWgslNetworks(resources, graphs, { tier, capacity: paddedSize(capacity) })
         : createLibraryNetworks(backend, resources, graphs, { tier, capacity: paddedSize(capacity) }),
       compileTensorKernels(resources.device, SHADERS, tier),
       KernelFilter.create(context, tier, head),
+      Rest.create(context),
       adaptive ? SoftmaxBudget.create(context, tier) : undefined,
       debug ? NeuralDebug.create(context, tier, head) : undefined,
     ]);
     const sampler = budget && { network: networks[0], budget };
-    return new Neural(context, { kernels, denoiser: networks[graphs.length - 1], filter, sampler, debug: debugImages });
+    const denoiser = networks[graphs.length - 1];
+    return new Neural(context, { kernels, denoiser, filter, rest, sampler, debug: debugImages });
   }
 
   private constructor({ resources, history, capacity }: StageContext, parts: Parts) {
@@ -103,8 +107,8 @@ export class Neural implements Reconstructor {
     return this.#parts.debug?.images;
   }
 
-  placeSamples(frame: Frame, guides: Guides, spp: number): SampleRequest | undefined {
-    const { kernels, sampler, denoiser } = this.#parts;
+  placeSamples(frame: Frame, guides: Guides, spp: number, isStill: boolean): SampleRequest | undefined {
+    const { kernels, sampler, denoiser, rest } = this.#parts;
     const { recorder, size } = frame;
     const padded = paddedSize(size);
     // With no sampler, its features go where the denoiser's will overwrite them.
@@ -128,14 +132,15 @@ export class Neural implements Reconstructor {
     recorder.dispatchPixels(kernels.sumDepths, bindings, size);
     recorder.dispatch(kernels.meanTiles, bindings, 1);
     recorder.dispatchPixels(kernels.packSampler, bindings, padded);
-    if (!sampler) return undefined;
+    if (!sampler || rest.framesWith(frame, isStill) > ADAPTIVE_REST_FRAMES) return undefined;
     recorder.stage('sampler');
     sampler.network.record(recorder, padded);
     return sampler.budget.record(frame, sampler.network.outputs.logits, spp);
   }
 
-  reconstruct(frame: Frame, { guides, samples, metering, previousMetering }: ReconstructInput): GPUTexture {
-    const { kernels, denoiser, filter, debug } = this.#parts;
+  reconstruct(frame: Frame, input: ReconstructInput): GPUTexture {
+    const { guides, samples, metering, previousMetering } = input;
+    const { kernels, denoiser, filter, rest, debug } = this.#parts;
     const { recorder } = frame;
     const padded = paddedSize(frame.size);
     const bindings = { ...this.#bindings(frame, guides), ...samples, metering, previousMetering };
@@ -153,6 +158,7 @@ export class Neural implements Reconstructor {
       image: this.#image,
     });
     debug?.record(frame, filterBindings);
+    rest.record(frame, input, this.#image);
     return this.#image;
   }
 
