@@ -280,8 +280,8 @@ export class Renderer {
 
   #show(recorder: Recorder, frame: RecordedFrame, target: GPUTexture, display?: Partial<DisplayOptions>): void {
     if (!sameSize(target, frame.image)) {
-      const message = `The target is ${formatSize(target)}, and the renderer ${formatSize(frame.image)}. Configure its size.`;
-      throw new SteadylightError('bad-texture', message);
+      const sizes = `The target is ${formatSize(target)}, and the renderer ${formatSize(frame.image)}`;
+      throw new SteadylightError('bad-texture', `${sizes}. Configure its size.`);
     }
     this.#display.record(recorder, target, frame, withDefaults(DEFAULT_DISPLAY_OPTIONS, display));
   }

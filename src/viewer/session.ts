@@ -1,5 +1,6 @@
 import { Renderer } from '../pipeline/renderer.ts';
 import type { RenderSettings } from '../pipeline/settings.ts';
+import { ADAPTIVE_REST_FRAMES } from '../reconstruct/neural/rest.ts';
 import { DEGREES } from '../scene/builtin/maths.ts';
 import { studioEnvironment } from '../scene/builtin/studio.ts';
 import type { Environment, Scene, TaskOptions } from '../scene/scene.ts';
@@ -26,6 +27,7 @@ export class Session {
   #wishes: Wishes;
   #variant = -1;
   #restSpp = 0;
+  #stillFrames = 0;
 
   static async create(gpu: CanvasDevice, director: Director, wishes: Wishes, task: TaskOptions): Promise<Session> {
     const { scene } = director;
@@ -82,10 +84,15 @@ export class Session {
     const { size } = this.#renderer.settings;
     const shot = this.director.nextShot(options, size.width / size.height, nowMs);
     const target = this.gpu.nextTarget(size);
+    // A long rest takes even counts, so the sampler's map is shown by starting again and stopping before that.
+    const showsSampler = view === 'sample-map' && options.method === 'neural' && options.sampling === 'adaptive';
+    const isMapDone = (): boolean => showsSampler && this.#stillFrames >= ADAPTIVE_REST_FRAMES;
+    if (isMapDone()) this.#renderer.invalidate();
     const report = await this.#renderer.renderAsync({ ...shot, target, display: { view, exposure, toneMap } });
     statistics.record(report, size, this.gpu.hasTimer);
     this.#restSpp = report.spp + (report.stillFrames > 0 ? this.#restSpp : 0);
-    return this.director.isPlaying || this.#restSpp < options.restSpp;
+    this.#stillFrames = report.stillFrames;
+    return this.director.isPlaying || (this.#restSpp < options.restSpp && !isMapDone());
   }
 
   dispose(): void {

@@ -237,7 +237,8 @@ gpuTest('history is reused as the camera moves over a transparent background', a
     return Math.sqrt(mean(middle.map((red) => (red - 0.25) ** 2)));
   };
   for (const method of ['taa', 'neural']) {
-    const renderer = await open(gpu, scene, { method, ...options });
+    // Even counts give the last frame the same samples with history and without.
+    const renderer = await open(gpu, scene, { method, sampling: 'uniform', ...options });
     const lastFrame = (first) => {
       for (let number = first; number <= 8; number++) {
         renderer.render({ camera: frontView((number - 8) / 64), number, cut: number === first });

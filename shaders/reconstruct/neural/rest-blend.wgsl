@@ -10,6 +10,10 @@ const SIDE = 16 + 2 * RADIUS;
 // Not all of the mean's variance sets the two images apart: the denoiser keeps some of the same noise, and stratified
 // frames cancel some of each other's.
 const VARIANCE_SHARE = 0.5;
+// A window of pure noise often shows several times that share, and must not pass for bias: it would put grain on a
+// clean wall. The margin narrows as the mean grows, and its noise becomes less skewed and harder to see.
+const NOISE_MARGIN = vec2f(5.5, 3.0);
+const HALF_MARGIN_FRAMES = 64.0;
 // A variance from few frames is itself noise. With this many degrees of freedom it is half believed.
 const HALF_TRUST_FRAMES = 4.0;
 
@@ -60,7 +64,8 @@ fn weightOfMean(centre: i32) -> f32 {
   }
   let own = tileEvidence[centre];
   let around = sum.xy / max(sum.z, 1.0);
-  let squaredBias = max(around.x - around.y, 0.0);
+  let margin = mix(NOISE_MARGIN.x, NOISE_MARGIN.y, rest.frames / (rest.frames + HALF_MARGIN_FRAMES));
+  let squaredBias = max(around.x - margin * around.y, 0.0);
   // A pixel's own variance shows its fireflies; its neighbours' shows those that it has yet to meet.
   let variance = 0.5 * (own.variance + around.y);
   let trust = own.freedom / (own.freedom + HALF_TRUST_FRAMES);

@@ -20,13 +20,15 @@ gpuTest('at rest the neural image stays ahead of accumulate, and keeps improving
     scene,
     model: await loadModelFolder('fast'),
     environment: { radiance: [0, 0, 0] },
-    size: { width: 32, height: 32 },
+    size: { width: 48, height: 48 },
     spp: SPP,
     bounces: 4,
     editable: false,
   });
   onTestFinished(() => renderer.dispose());
-  const { camera } = defaultViewpoint(scene, poseScene(scene), 1);
+  // The middle of a larger image. A whole scene in so few pixels would be all edges, and hide grain on its walls.
+  const whole = defaultViewpoint(scene, poseScene(scene), 1).camera;
+  const camera = { ...whole, projection: { type: 'perspective', yFovRadians: whole.projection.yFovRadians / 4 } };
   const imagesOf = async (view, count) => {
     const images = [];
     while (images.length < count) {
@@ -38,7 +40,7 @@ gpuTest('at rest the neural image stays ahead of accumulate, and keeps improving
   const references = [];
   for (const seed of [1, 2]) {
     const view = await renderer.createView({ method: 'accumulate', spp: 256, seed });
-    references.push((await imagesOf(view, Math.ceil((SPP * FRAMES) / 256))).at(-1));
+    references.push((await imagesOf(view, Math.ceil((2 * SPP * FRAMES) / 256))).at(-1));
   }
   const neuralImages = await imagesOf(renderer, FRAMES);
   const plainImages = await imagesOf(await renderer.createView({ method: 'accumulate' }), FRAMES);
@@ -57,5 +59,6 @@ gpuTest('at rest the neural image stays ahead of accumulate, and keeps improving
     console.log(`least lead: ${Math.min(...leads).toFixed(2)}`);
   }
   expect(Math.min(...leads)).toBeGreaterThan(0);
-  expect(neural.at(-1)).toBeGreaterThan(neural[FRAMES >> 2] + 2);
+  expect(Math.min(...neural.slice(3))).toBeGreaterThan(neural[1]);
+  expect(neural.at(-1)).toBeGreaterThan(neural[3] + 2);
 });
