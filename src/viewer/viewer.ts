@@ -160,7 +160,7 @@ export class Viewer {
     try {
       await session.apply(wishes);
     } catch (error) {
-      // After a lost device, the next session gets these wishes.
+      // After a lost device, the new `Session` gets these wishes.
       if (session !== this.#session) return;
       showNotice(messageOf(error));
       // The renderer may have taken some of the wishes before another was refused.

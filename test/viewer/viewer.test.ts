@@ -278,3 +278,13 @@ test('at 640x360 and scale 0.75, a still image converges and a cut does not flas
   for (const { red, green } of shades.slice(frames)) expect([red, green > 40_000]).toEqual([0, true]);
   await page.close();
 });
+
+test("after a long rest, the sample map still shows the sampler's uneven counts", async () => {
+  const page = await site.open({ ...TINY, scene: 'cornell', size: '32x32', restSpp: 80 });
+  await convergedPixels(page);
+  await page.getByRole('button', { name: 'Sample map' }).click();
+  await page.waitForSelector('body[data-state=rendering]');
+  const reds = (await convergedPixels(page)).filter((_, i) => i % 3 === 0);
+  expect(Math.max(...reds) - Math.min(...reds)).toBeGreaterThan(60);
+  await page.close();
+});
