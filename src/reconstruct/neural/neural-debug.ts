@@ -4,6 +4,7 @@ import type { Frame, StageContext } from '../../frame/frame.ts';
 import type { Tier } from '../../gpu/device.ts';
 import type { Bindings, Kernel } from '../../gpu/kernel.ts';
 import { compileTensorKernels } from '../../inference/tensor-kernels.ts';
+import { createDebugImages, debugBindings } from '../taa/debug-images.ts';
 import { type FusedHead, headOptions } from './fused-head.ts';
 
 /** Runs the last filter pass again, keeping the parts that it blends. */
@@ -22,21 +23,18 @@ export class NeuralDebug {
     return new NeuralDebug(context, [images.debugImages, history.debugHistory]);
   }
 
-  private constructor({ resources, capacity }: StageContext, kernels: readonly Kernel[]) {
+  private constructor(context: StageContext, kernels: readonly Kernel[]) {
+    const { resources, capacity } = context;
     const filteredCurrent = resources.texture('filtered current frame', capacity, 'rgba32float');
     const filteredHistory = resources.texture('filtered history', capacity, 'rgba32float');
-    const historyWeight = resources.texture('history weight', capacity, 'rgba16float');
-    const rejection = resources.texture('history rejection', capacity, 'rgba16float');
-    const variance = resources.texture('sample variance', capacity, 'rgba16float');
+    const temporal = createDebugImages(context);
     this.#kernels = kernels;
-    this.#outputs = { filteredCurrent, filteredHistory, historyWeight, rejection, variance };
+    this.#outputs = { filteredCurrent, filteredHistory, ...debugBindings(temporal) };
     this.images = {
+      ...temporal,
       'filtered-current': filteredCurrent,
       'filtered-history': filteredHistory,
-      'alpha-t': historyWeight,
-      'history-weight': historyWeight,
-      rejection,
-      variance,
+      'alpha-t': temporal['history-weight'],
     };
   }
 
