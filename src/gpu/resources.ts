@@ -14,12 +14,15 @@ const STORAGE_BUFFER = BufferUsage.STORAGE | BufferUsage.COPY_SRC | BufferUsage.
 const STORAGE_IMAGE =
   TextureUsage.TEXTURE_BINDING | TextureUsage.STORAGE_BINDING | TextureUsage.COPY_SRC | TextureUsage.COPY_DST;
 
+const alignedSize = (bytes: number): number => Math.max(16, Math.ceil(bytes / 16) * 16);
+
 /** Owns buffers, textures and nested scopes, and frees them together. All GPU memory is allocated through one. */
 export class Resources {
   readonly device: GPUDevice;
   readonly #parent: Resources | undefined;
   readonly #bytesOf = new Map<{ destroy(): void }, number>();
   readonly #children = new Set<Resources>();
+  #scratch: GPUBuffer | undefined;
   #isDisposed = false;
 
   constructor(device: GPUDevice, parent?: Resources) {
@@ -53,7 +56,7 @@ export class Resources {
   }
 
   buffer(label: string, bytes: number, usage: number = STORAGE_BUFFER): GPUBuffer {
-    const size = Math.max(16, Math.ceil(bytes / 16) * 16);
+    const size = alignedSize(bytes);
     const { maxBufferSize, maxStorageBufferBindingSize } = this.device.limits;
     const limit = usage & BufferUsage.STORAGE ? Math.min(maxBufferSize, maxStorageBufferBindingSize) : maxBufferSize;
     if (size > limit) {
@@ -62,6 +65,24 @@ export class Resources {
       throw new SteadylightError('limit', `The ${needs}, and ${allows}. Use a smaller image, model or scene.`);
     }
     return this.own(this.device.createBuffer({ label, size, usage }), size);
+  }
+
+  /**
+   * Storage that holds nothing from one stage to the next, so that all stages of this scope can share one buffer. Its
+   * contents start arbitrary. A larger request replaces the buffer, so make every request before the first frame.
+   */
+  scratch(label: string, bytes: number): GPUBufferBinding {
+    const size = alignedSize(bytes);
+    const old = this.#scratch;
+    if (!old || old.size < size) this.#scratch = this.buffer(label, size);
+    if (old && old !== this.#scratch && this.#bytesOf.delete(old)) old.destroy();
+    const current = (): GPUBuffer => this.#scratch as GPUBuffer;
+    return {
+      get buffer() {
+        return current();
+      },
+      size,
+    };
   }
 
   /** A storage buffer that starts with `data`, whose length is a multiple of four bytes. */
