@@ -6,8 +6,8 @@ import type { Camera, Pose, Scene, Vector3 } from '../scene/scene.ts';
 
 /** A clip stands for a window of a larger image, so its pixels span angles from a 1080p image's to a thumbnail's. */
 const PIXEL_RADIANS = [0.0008, 0.005] as const;
-const SPEED_PX_PER_FRAME = [0.2, 10] as const;
-const STILL_CHANCE = 0.15;
+const SPEED_PX_PER_FRAME = [0.2, 20] as const;
+const STILL_CHANCE = 0.13;
 const DEPTH_OF_FIELD_CHANCE = 0.06;
 
 export interface CameraMove {
@@ -73,7 +73,7 @@ function moveAbout(eye: Vector3, target: Vector3, distance: number, side: number
     isStill,
     at(frame) {
       const from = along(eye, eyeHeading, frame * eyeStep);
-      const to = along(target, along(targetHeading, swerve, 0.03 * frame), frame * targetStep);
+      const to = along(target, along(targetHeading, swerve, 0.3 * Math.tanh(frame / 10)), frame * targetStep);
       return { ...lookAt(from, to, projection), lens };
     },
   };

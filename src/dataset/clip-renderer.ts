@@ -3,7 +3,7 @@ import storeRadiance from '../../shaders/dataset/store-radiance.wgsl';
 import { AutoExposure } from '../frame/exposure.ts';
 import { type Frame, FrameSequence, type StageContext } from '../frame/frame.ts';
 import { History } from '../frame/history.ts';
-import type { Guides, Samples } from '../frame/images.ts';
+import type { Guides, PixelSampling, Samples } from '../frame/images.ts';
 import { compileKernel, type Kernel } from '../gpu/kernel.ts';
 import { readBuffer, readImage } from '../gpu/readback.ts';
 import { type Recorder, submit } from '../gpu/recorder.ts';
@@ -25,6 +25,8 @@ export interface ClipShape {
 
 export interface ClipScript {
   readonly seed: number;
+  /** Whether to render as another renderer would: white noise, and guides from each pixel's centre. */
+  readonly outside: boolean;
   at(frame: number): { readonly camera: Camera; readonly pose: Pose };
 }
 
@@ -80,10 +82,10 @@ export class ClipRenderer {
     };
   }
 
-  /** A quick look at the last frame: its exposure, the share of pixels that are lit, and how varied its guides are. */
-  async probe(script: ClipScript): Promise<{ exposure: number; litShare: number; detail: number }> {
+  /** A quick look at a clip's last frame: its exposure, the share of pixels that are lit, and how varied its guides are. */
+  async probe(script: ClipScript, clip: number): Promise<{ exposure: number; litShare: number; detail: number }> {
     const { device } = this.#context.resources;
-    const { frame, guides } = this.#begin(script, this.#shape.frames - 1, true);
+    const { frame, guides } = this.#begin(script, (clip + 1) * this.#shape.frames - 1, true, 'area');
     const { samples, metering } = submit(device, (recorder) => {
       const samples = this.#trace({ ...frame, recorder }, PROBE_SPP, 0);
       return { samples, ...this.#stages[2].record({ ...frame, recorder }, samples) };
@@ -104,19 +106,22 @@ export class ClipRenderer {
     return { exposure: new Float32Array(meter)[0], litShare: lit / pixels, detail: change / pixels };
   }
 
-  /** Submits all of a clip's work before it returns, so the next clip may start at once. */
-  async render(script: ClipScript, exposure: number): Promise<Clip> {
+  /** Submits all of a clip's work before it returns, so the next may start at once. A script's clips go in order. */
+  async render(script: ClipScript, clip: number, exposure: number): Promise<Clip> {
     const { device } = this.#context.resources;
     const { frames, side, referenceSpp } = this.#shape;
     const views = new Float32Array(16 * frames);
     for (let index = 0; index < frames; index++) {
-      const { frame, guides } = this.#begin(script, index, index === 0);
+      const number = clip * frames + index;
+      const { frame, guides } = this.#begin(script, number, number === 0, script.outside ? 'point' : 'area');
       views.set(frame.viewFromWorld, 16 * index);
       submit(device, (recorder) => this.#copyGuides(recorder, guides, index));
+      // The samples follow the guides' choice, and must still cover their pixels.
+      if (script.outside) this.#begin(script, number, number === 0, 'area');
       const store = (name: TensorName, image: number, spp: number, stream: number): void => {
         this.#storing.write({ exposure, firstTexel: image * side * side });
         submit(device, (recorder) => {
-          const samples = this.#trace({ ...frame, recorder }, spp, stream);
+          const samples = this.#trace({ ...frame, recorder }, spp, stream, script.outside && name === 'layers');
           const bindings = {
             ...samples,
             frame: frame.uniform,
@@ -140,7 +145,12 @@ export class ClipRenderer {
     return { ...Object.fromEntries(await Promise.all(reads)), viewFromWorld };
   }
 
-  #begin(script: ClipScript, index: number, cut: boolean): { frame: Frame; guides: Guides } {
+  #begin(
+    script: ClipScript,
+    index: number,
+    cut: boolean,
+    pixelSampling: PixelSampling,
+  ): { frame: Frame; guides: Guides } {
     const { camera, pose } = script.at(index);
     const request = {
       size: this.#context.capacity,
@@ -151,14 +161,14 @@ export class ClipRenderer {
     this.#tracer.setPose(pose);
     return submit(this.#context.resources.device, (recorder) => {
       const frame = this.#frames.begin(recorder, request);
-      const options = { camera, aspect: 1, pixelSampling: 'area', background: 'environment', ground: false } as const;
+      const options = { camera, aspect: 1, pixelSampling, background: 'environment', ground: false } as const;
       return { frame, guides: this.#stages[0].renderGuides(frame, options) };
     });
   }
 
-  #trace(frame: Frame, spp: number, stream: number): Samples {
+  #trace(frame: Frame, spp: number, stream: number, whiteNoise = false): Samples {
     const [view, budget] = this.#stages;
-    return view.trace(frame, budget.record(frame, spp), { bounces: this.#shape.bounces, stream });
+    return view.trace(frame, budget.record(frame, spp), { bounces: this.#shape.bounces, stream, whiteNoise });
   }
 
   #copyGuides(recorder: Recorder, guides: Guides, index: number): void {

@@ -16,8 +16,8 @@ import { studioEnvironment } from '../scene/builtin/studio.ts';
 import type { Environment, Scene, TaskOptions } from '../scene/scene.ts';
 import { Tracer } from '../tracer/tracer.ts';
 import { ClipRenderer, type ClipShape } from './clip-renderer.ts';
-import { findClip } from './find-clip.ts';
-import { type Clip, writeShard } from './shard.ts';
+import { findTake } from './find-take.ts';
+import { type Clip, type ShardMetadata, writeShard } from './shard.ts';
 
 export interface DatasetOptions extends ClipShape {
   /** A folder. It is made if need be; shards that it already holds are kept, so running again resumes. */
@@ -50,6 +50,16 @@ export const DEFAULT_DATASET_OPTIONS: DatasetOptions = {
 };
 
 const CLIPS_PER_SHARD = 4;
+/** One shard in so many is of each kind. */
+const CONTINUOUS_EVERY = 3;
+const OUTSIDE_EVERY = 8;
+
+interface ShardPlan {
+  readonly path: string;
+  readonly first: number;
+  readonly count: number;
+  readonly metadata: Required<ShardMetadata>;
+}
 
 interface Source {
   readonly name: string;
@@ -69,13 +79,14 @@ export async function renderDataset(given: Partial<DatasetOptions>): Promise<str
     const errors = new GpuErrors(device);
     const paths: string[] = [];
     for (const [index, source] of sources.entries()) {
-      const shards = shardsOf(source, options);
+      const shards = shardsOf(source, index, options);
       paths.push(...shards.map(({ path }) => path));
       const missing = shards.filter(({ path }) => !existsSync(path));
       if (missing.length === 0) continue;
       const resources = new Resources(device);
       const renderClips = await errors.during(() => prepareScene(resources, source, environments, options));
-      for (const { path, first, count } of missing) {
+      for (const shard of missing) {
+        const { path, first, metadata } = shard;
         options.onProgress?.({
           step: `Clips of ${source.name}`,
           fraction: (index + first / options.clips) / sources.length,
@@ -83,7 +94,7 @@ export async function renderDataset(given: Partial<DatasetOptions>): Promise<str
         const dice = new Dice(
           [...parse(path).name].reduce((hash, letter) => Math.imul(hash, 65599) + letter.charCodeAt(0), 0),
         );
-        await writeShard(path, source.name, await errors.during(() => renderClips(count, dice)));
+        await writeShard(path, metadata, await errors.during(() => renderClips(shard, dice)));
       }
       resources.dispose();
     }
@@ -127,14 +138,13 @@ function sourcesOf({ scenes, randomScenes, seed }: DatasetOptions): Source[] {
   return sources;
 }
 
-function shardsOf(
-  { name }: Source,
-  { output, seed, clips }: DatasetOptions,
-): { path: string; first: number; count: number }[] {
+function shardsOf({ name }: Source, sourceIndex: number, { output, seed, clips }: DatasetOptions): ShardPlan[] {
   return Array.from({ length: Math.ceil(clips / CLIPS_PER_SHARD) }, (_, index) => {
     const first = index * CLIPS_PER_SHARD;
     const path = join(output, `${name}.${seed}.${index}.safetensors`);
-    return { path, first, count: Math.min(CLIPS_PER_SHARD, clips - first) };
+    const turn = seed + sourceIndex + index;
+    const metadata = { scene: name, continuous: turn % CONTINUOUS_EVERY === 1, outside: turn % OUTSIDE_EVERY === 2 };
+    return { path, first, count: Math.min(CLIPS_PER_SHARD, clips - first), metadata };
   });
 }
 
@@ -143,16 +153,18 @@ async function prepareScene(
   source: Source,
   given: readonly Environment[],
   shape: ClipShape,
-): Promise<(count: number, dice: Dice) => Promise<Clip[]>> {
+): Promise<(shard: ShardPlan, dice: Dice) => Promise<Clip[]>> {
   const scene = await source.load();
   const environments = scene.environment ? [scene.environment] : given.length > 0 ? given : [studioEnvironment()];
   const tracer = await Tracer.create(resources, scene, { environment: environments[0], editable: false });
   const renderer = await ClipRenderer.create(resources, tracer, shape);
-  return async (count, dice) => {
+  const location = { tracer, renderer, environments, side: shape.side };
+  return async ({ count, metadata: { continuous, outside } }, dice) => {
+    const length = continuous ? count : 1;
     const clips: Promise<Clip>[] = [];
     while (clips.length < count) {
-      const { script, exposure } = await findClip({ tracer, renderer, environments, side: shape.side }, dice);
-      clips.push(renderer.render(script, exposure));
+      const { script, exposure } = await findTake(location, length, outside, dice);
+      for (let clip = 0; clip < length; clip++) clips.push(renderer.render(script, clip, exposure));
     }
     return Promise.all(clips);
   };

@@ -10,9 +10,18 @@ export interface ClipTensor {
 
 export type Clip = Readonly<Record<string, ClipTensor>>;
 
+export interface ShardMetadata {
+  readonly scene: string;
+  /** Each clip goes on from the one before. */
+  readonly continuous?: boolean;
+  /** As another renderer would give them: white noise, and one guide sample a pixel. */
+  readonly outside?: boolean;
+}
+
 /** Writes clips as a safetensors file, each tensor stacked along a new first axis. */
-export async function writeShard(path: string, scene: string, clips: readonly Clip[]): Promise<void> {
-  const header: Record<string, unknown> = { __metadata__: { formatVersion: FORMAT_VERSION, scene } };
+export async function writeShard(path: string, metadata: ShardMetadata, clips: readonly Clip[]): Promise<void> {
+  const texts = Object.fromEntries(Object.entries(metadata).map(([key, value]) => [key, String(value)]));
+  const header: Record<string, unknown> = { __metadata__: { formatVersion: FORMAT_VERSION, ...texts } };
   const parts: Uint8Array[] = [];
   let offset = 0;
   for (const [name, { dtype, shape, bytes }] of Object.entries(clips[0])) {

@@ -6,7 +6,7 @@ import { loadModelFolder } from '../../src/node/model-folder.ts';
 import { runPython } from '../support/python.ts';
 import { temporaryFolder } from '../support/temporary-folder.ts';
 
-const TINY = { scenes: ['cornell'], clips: 5, side: 32, frames: 3, referenceSpp: 16, bounces: 2 };
+const TINY = { scenes: ['cornell'], clips: 5, side: 32, frames: 3, referenceSpp: 16, bounces: 2, seed: 1 };
 
 test('clips go from the tracer through training to a model that loads, and a rerun fills only the gaps', async () => {
   const output = join(temporaryFolder(), 'clips');
@@ -20,6 +20,11 @@ test('clips go from the tracer through training to a model that loads, and a rer
 
   const run = temporaryFolder();
   const found = JSON.parse(await runPython(new URL('inspect_and_train.py', import.meta.url), output, run));
+  expect(found.kinds).toEqual([
+    [true, false],
+    [false, true],
+  ]);
+  expect(found.hasBlendedNormals).toEqual([true, false]);
   expect(found.shape).toEqual([4, 3, 6, 32, 32, 3]);
   expect(found.layersOverReference).toBeCloseTo(1, 1);
   expect(found.warpedOverUnwarpedError).toBeLessThan(0.8);

@@ -28,15 +28,24 @@ class Clips(NamedTuple):
     reference: Tensor
 
 
+class Shard(NamedTuple):
+    clips: Clips
+    # Each clip goes on from the one before.
+    is_continuous: bool
+    # As another renderer would give them: white noise, and one guide sample a pixel.
+    is_outside: bool
+    clip_count: int
+
+
 class Dataset(NamedTuple):
     """Shards stay apart, as joining them would need their memory twice."""
 
-    shards: list[Clips]
+    shards: list[Shard]
     scenes: list[str]
 
     @property
     def clip_count(self) -> int:
-        return sum(len(shard.layers) for shard in self.shards)
+        return sum(shard.clip_count for shard in self.shards)
 
 
 class ShardFile(NamedTuple):
@@ -106,13 +115,14 @@ def _read_header(path: Path) -> ShardFile:
     return ShardFile(path, metadata["scene"], clips, frames, side)
 
 
-def _load_shard(path: Path, device: torch.device) -> Clips:
+def _load_shard(path: Path, device: torch.device) -> Shard:
     with safe_open(path, "pt", str(device)) as file:
         layers, albedo, normal, reference = (
             file.get_tensor(name)[..., :3].contiguous() for name in ("layers", "albedo", "normal", "reference")
         )
         rotation = file.get_tensor("viewFromWorld")[..., None, :3, :3]
         motion = file.get_tensor("motion")
+        metadata = file.metadata()
     # The matrices are stored by columns, so row vectors multiply them from the left.
     view_normal = (normal.float() @ rotation).half()
     clips = Clips(layers, albedo, view_normal, motion, reference)
@@ -120,7 +130,7 @@ def _load_shard(path: Path, device: torch.device) -> Clips:
     for name, tensor in clips._asdict().items():
         if not tensor.isfinite().all():
             raise _damaged(path, f"{name} holds NaN or infinity")
-    return clips
+    return Shard(clips, metadata.get("continuous") == "true", metadata.get("outside") == "true", len(layers))
 
 
 def _damaged(path: Path, cause: str) -> ValueError:

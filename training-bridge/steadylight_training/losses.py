@@ -6,7 +6,7 @@ from torch import Tensor
 TEMPORAL_WEIGHT = 0.5
 SQUARED_SHARE = 0.7
 # L1 seeks the median, which for a path tracer lies below the mean. Matching the means of blocks undoes that.
-BRIGHTNESS_WEIGHT = 0.05
+BRIGHTNESS_WEIGHT = 0.1
 BRIGHTNESS_BLOCK = 32
 SATURATION_WEIGHT = 1e-5
 

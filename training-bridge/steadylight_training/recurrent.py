@@ -23,9 +23,12 @@ class Prepared(NamedTuple):
 
 
 class Loop:
-    """`fused` compiles all but the networks and runs those in bfloat16, for training on a GPU."""
+    """`fused` compiles each part and runs the networks in bfloat16, for training on a GPU."""
 
     def __init__(self, networks: Networks, fused: bool = False) -> None:
+        # Each network in a process adds variants of the same functions. Past the limit they would run uncompiled.
+        torch._dynamo.config.recompile_limit = 64
+
         def fuse(function: F) -> F:
             return cast(F, torch.compile(function, dynamic=False)) if fused else function
 
@@ -38,6 +41,8 @@ class Loop:
         self._sampler_features = fuse(sampler_features)
         self._denoiser_features = fuse(denoiser_features)
         self._filter_frame = fuse(filter_frame)
+        self._sampler = fuse(networks.sampler)
+        self._denoiser = fuse(networks.denoiser)
 
     def prepare(self, memory: Memory, guides: Guides, has_history: Tensor) -> Prepared:
         return Prepared(guides, self._geometry_features(guides, has_history), self._warp(memory, guides, has_history))
@@ -47,18 +52,15 @@ class Loop:
         warped = Warped(*(image.detach() for image in frame.warped))
         features = self._sampler_features(frame.guides.albedo, frame.geometry, warped, spp)
         height, width = frame.geometry.shape[1:3]
-        logits: Tensor = self._run(self.networks.sampler, features)
+        logits: Tensor = self._run(self._sampler, features)
         return logits.permute(0, 2, 3, 1)[:, :height, :width].float()
 
     def reconstruct(self, frame: Prepared, radiance: Tensor, counts: Tensor) -> tuple[Memory, list[Tensor]]:
         """Gives the denoiser's heads too."""
         features = self._denoiser_features(frame.guides.albedo, frame.geometry, frame.warped, radiance, counts)
-        full, half, quarter = (head.permute(0, 2, 3, 1) for head in self._run(self.networks.denoiser, features))
-        return self._filter_frame((full, half, quarter), frame.guides, frame.warped, radiance, counts), [
-            full,
-            half,
-            quarter,
-        ]
+        full, half, quarter = (head.permute(0, 2, 3, 1) for head in self._run(self._denoiser, features))
+        memory = self._filter_frame((full, half, quarter), frame.guides, frame.warped, radiance, counts)
+        return memory, [full, half, quarter]
 
     def _run(self, network: nn.Module, features: Tensor) -> Any:
         # The cache of cast weights would outlive a CUDA graph's capture.

@@ -9,22 +9,19 @@ import time
 from pathlib import Path
 
 import torch
-from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
-from .batches import draw_batch
+from .batches import EPISODE_STEPS, draw_batch
 from .checkpoint import Checkpoint, differences, restore, run_settings
 from .clips import Dataset, find_shards, load_shards, scenes_of
 from .export import export_model, load_model
 from .networks import PRESETS, build_networks
 from .processes import Processes, join_processes
-from .trainer import Trainer
+from .schedule import learning_rate, sampler_fade
+from .trainer import Trainer, loop_trainer
 from .validation import Validation, load_held_out
 
-WARM_UP = 0.02
-# Fractions of a run from scratch. The denoiser first learns what samples are worth; then the sampler takes over.
-SAMPLER_FADE = (0.08, 0.16)
 LOG_EVERY = 50
 # One loss that is not finite may be one unlucky batch; this many in a row are not.
 DIVERGED_AFTER_LOGS = 3
@@ -78,7 +75,7 @@ def run(options: argparse.Namespace, processes: Processes) -> None:
             raise ValueError(f"Processes 0 and {processes.rank} differ: {changes}. Start them alike.")
         dataset = load_shards(processes.share_of(files), processes.device)
     networks.load_state_dict(weights)
-    trainer = Trainer(networks, processes.device, adaptive, processes)
+    trainer = loop_trainer(networks, adaptive, processes.device, processes)
     steps = range(restore(trainer, saved) if saved else 0, options.steps)
 
     if not processes.is_first:
@@ -114,11 +111,12 @@ def _train_and_record(
     broken_logs = 0
     for step in bar:
         if validation and step % options.validate_every == 0:
+            trainer.wait()
             validation.report(curves, step)
-        losses = _take_step(options, dataset, trainer, step)
+        _take_step(options, dataset, trainer, step)
         is_last = step + 1 == options.steps
         if step % LOG_EVERY == 0 or is_last:
-            values = {name: loss.item() for name, loss in losses.items()}
+            values = trainer.losses()
             for name, value in values.items():
                 curves.add_scalar(name, value, step)
             bar.set_postfix({name: values[name] for name in ("loss", "psnr", "count_spread")}, refresh=False)
@@ -126,20 +124,20 @@ def _train_and_record(
             if broken_logs == DIVERGED_AFTER_LOGS:
                 bar.close()
                 raise ValueError(f"Training had diverged by step {step}. Lower --rate, and change --out.")
-        if time.monotonic() - saved_at > CHECKPOINT_SECONDS or is_last:
+        # Between episodes no state is carried, so a checkpoint need hold none.
+        is_due = (step + 1) % EPISODE_STEPS == 0 and time.monotonic() - saved_at > CHECKPOINT_SECONDS
+        if is_due or is_last:
             checkpoint.write(trainer, step + 1)
             saved_at = time.monotonic()
 
 
-def _take_step(options: argparse.Namespace, dataset: Dataset, trainer: Trainer, step: int) -> dict[str, Tensor]:
+def _take_step(options: argparse.Namespace, dataset: Dataset, trainer: Trainer, step: int) -> None:
     progress = (step + 0.5) / options.steps
-    rate = options.rate * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
-    fade = min(max((progress - SAMPLER_FADE[0]) / (SAMPLER_FADE[1] - SAMPLER_FADE[0]), 0), 1)
     # Each step of each process has its own seed, so that a resumed run draws what an unbroken one would.
-    rng = random.Random(f"{options.seed}/{step * trainer.processes.count + trainer.processes.rank}")
-    torch.manual_seed(rng.getrandbits(63))
-    batch = draw_batch(dataset, options.batch, rng)
-    return trainer.step(batch, rate, 1 if options.init else fade)
+    seed = f"{options.seed}/{trainer.processes.rank}"
+    torch.manual_seed(random.Random(f"{seed}/{step}").getrandbits(63))
+    batch = draw_batch(dataset, options.batch, seed, step)
+    trainer.step(batch, learning_rate(options.rate, progress), 1 if options.init else sampler_fade(progress))
 
 
 def main(arguments: list[str]) -> None:

@@ -14,35 +14,49 @@ from .warp import Memory, empty_memory
 FRAMES_WITH_GRADIENTS = 3
 
 
-def unroll(loop: Loop, batch: Batch, sampler_weight: Tensor | None) -> dict[str, Tensor]:
-    """`sampler_weight` fades from random smooth sample maps, at 0, to the sampler's. None gives uniform maps."""
-    frames = len(batch.layers)
-    first_scored = frames - len(batch.reference)
-    exposure = batch.exposure[:, None, None, None]
-    references = batch.reference * exposure
-    memory = empty_memory(_guides(batch, 0))
-    outputs = []
-    for frame in range(frames):
-        needs_gradients = frame >= frames - FRAMES_WITH_GRADIENTS
-        if needs_gradients and not memory.color.requires_grad:
-            # So that all these frames share their compiled functions.
-            memory = Memory(memory.color.requires_grad_(), memory.state.requires_grad_(), memory.past)
-        with torch.set_grad_enabled(needs_gradients):
-            prepared = loop.prepare(memory, _guides(batch, frame), batch.has_history[frame])
-            logits = predicted = torch.zeros_like(memory.past[..., :1])
-            if sampler_weight is not None:
-                predicted = loop.logits(prepared, batch.spp)
-                logits = torch.lerp(_smooth_noise(logits), predicted, sampler_weight)
-                logits = logits * batch.adapts[:, None, None, None]
-            expected = loop.expected_counts(logits, batch.spp)
-            if expected.requires_grad:
-                expected.register_hook(bound_outliers)  # type: ignore[no-untyped-call]
-            radiance, counts = loop.trace(expected, batch.layers[frame], torch.rand_like(expected))
-            memory, heads = loop.reconstruct(prepared, radiance * exposure, counts)
-            outputs.append(memory.color)
-    losses = clip_losses(torch.stack(outputs[first_scored:]), references, batch.has_history[first_scored:])
-    losses["loss"] = losses["loss"] + saturation_penalty([predicted, *heads])
-    return losses | {"count_spread": (expected.std((1, 2, 3)) / batch.spp).mean()}
+class Unroll:
+    """The losses of the whole method. It keeps the last frame's memory for the clips that go on in the next batch."""
+
+    def __init__(self, loop: Loop, adaptive: bool) -> None:
+        self.loop = loop
+        self.adaptive = adaptive
+        self._carried: Memory | None = None
+
+    def __call__(self, batch: Batch, sampler_weight: Tensor) -> dict[str, Tensor]:
+        """`sampler_weight` fades from random smooth sample maps, at 0, to the sampler's."""
+        loop = self.loop
+        frames = len(batch.layers)
+        first_scored = frames - len(batch.reference)
+        exposure = batch.exposure[:, None, None, None]
+        references = batch.reference * exposure
+        memory = self._carried = self._carried or empty_memory(_guides(batch, 0))
+        outputs = []
+        for frame in range(frames):
+            needs_gradients = frame >= frames - FRAMES_WITH_GRADIENTS
+            if needs_gradients and not memory.color.requires_grad:
+                # So that all these frames share their compiled functions.
+                memory = Memory(
+                    memory.color.clone().requires_grad_(), memory.state.clone().requires_grad_(), memory.past
+                )
+            with torch.set_grad_enabled(needs_gradients):
+                prepared = loop.prepare(memory, _guides(batch, frame), batch.has_history[frame])
+                logits = predicted = torch.zeros_like(memory.past[..., :1])
+                if self.adaptive:
+                    predicted = loop.logits(prepared, batch.spp)
+                    logits = torch.lerp(_smooth_noise(logits), predicted, sampler_weight)
+                    logits = logits * batch.adapts[:, None, None, None]
+                expected = loop.expected_counts(logits, batch.spp)
+                if expected.requires_grad:
+                    expected.register_hook(bound_outliers)  # type: ignore[no-untyped-call]
+                radiance, counts = loop.trace(expected, batch.layers[frame], torch.rand_like(expected))
+                memory, heads = loop.reconstruct(prepared, radiance * exposure, counts)
+                outputs.append(memory.color)
+        # In place, as a captured step reads the same memory each time. A NaN would outlive a cut.
+        for kept, image in zip(self._carried, memory, strict=True):
+            kept.copy_(image.detach().nan_to_num(0, 0, 0))
+        losses = clip_losses(torch.stack(outputs[first_scored:]), references, batch.has_history[first_scored:])
+        losses["loss"] = losses["loss"] + saturation_penalty([predicted, *heads])
+        return losses | {"count_spread": (expected.std((1, 2, 3)) / batch.spp).mean()}
 
 
 def _guides(batch: Batch, frame: int) -> Guides:

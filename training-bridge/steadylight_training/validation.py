@@ -76,7 +76,7 @@ class Validation:
         dithers = torch.Generator().manual_seed(0)
         pictured = range(0, len(self.dataset.shards), math.ceil(len(self.dataset.shards) / PICTURED_CLIPS))
         scores, rows = [], []
-        for index, clips in enumerate(self.dataset.shards):
+        for index, (clips, *_) in enumerate(self.dataset.shards):
             rendered = self._render(clips, case, dithers)
             scores.append(clip_scores(rendered, clips.reference.float()))
             if index in pictured:

@@ -3,7 +3,7 @@ import torch
 from safetensors.torch import save_file
 
 
-def _write_shard(path, scene="colours", seed=0, edit=lambda tensors: None):
+def _write_shard(path, scene="colours", seed=0, edit=lambda tensors: None, **metadata):
     """Smooth colours under a still camera, with noise that falls with the layer's count. Gives the folder."""
     generator = torch.Generator().manual_seed(seed)
     clips, frames, side = 3, 4, 32
@@ -21,7 +21,7 @@ def _write_shard(path, scene="colours", seed=0, edit=lambda tensors: None):
     }
     edit(tensors)
     path.parent.mkdir(exist_ok=True)
-    metadata = {"formatVersion": "1", "scene": scene}
+    metadata |= {"formatVersion": "1", "scene": scene}
     save_file({name: tensor.contiguous() for name, tensor in tensors.items()}, path, metadata)
     return path.parent
 

@@ -7,7 +7,7 @@ import torch
 from steadylight_training import train
 from steadylight_training.checkpoint import restore
 from steadylight_training.networks import build_networks
-from steadylight_training.trainer import Trainer
+from steadylight_training.trainer import loop_trainer
 
 
 def run(folder, *options):
@@ -77,7 +77,7 @@ def test_a_checkpoint_keeps_the_optimiser_fit_for_this_device(finished):
     saved = torch.load(path)
     saved["state"]["adam"]["param_groups"][0] |= {"capturable": True, "fused": True}
     torch.save(saved, path)
-    trainer = Trainer(build_networks("fast"), torch.device("cpu"), adaptive=True)
+    trainer = loop_trainer(build_networks("fast"), True, torch.device("cpu"))
     assert restore(trainer, path.read_bytes()) == 1
     assert not trainer.adam.param_groups[0]["capturable"]
 

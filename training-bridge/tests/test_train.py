@@ -1,5 +1,4 @@
 import json
-import random
 
 import pytest
 import torch
@@ -12,7 +11,8 @@ from steadylight_training.clips import load_dataset
 from steadylight_training.export import load_model
 from steadylight_training.guides import Guides
 from steadylight_training.networks import build_networks
-from steadylight_training.trainer import Trainer
+from steadylight_training.recurrent import Loop
+from steadylight_training.trainer import Trainer, loop_trainer
 from steadylight_training.warp import empty_memory
 
 
@@ -33,23 +33,24 @@ def test_training_lowers_the_loss_and_records_how(shards, tmp_path):
     assert card["training"][0]["data"] == {"clips": 3, "scenes": ["colours"]}
 
 
-def test_an_interrupted_run_resumes_to_the_same_weights(shards, tmp_path, monkeypatch):
-    run(shards, tmp_path / "whole", "--steps", "4")
+def test_an_interrupted_run_resumes_to_the_same_weights(write_shard, tmp_path, monkeypatch):
+    shards = write_shard(tmp_path / "shards" / "a.safetensors", continuous="true")
+    run(shards, tmp_path / "whole", "--steps", "6")
     step = Trainer.step
     calls = []
 
-    def fail_on_the_third(*arguments):
+    def fail_on_the_sixth(*arguments):
         calls.append(None)
-        if len(calls) == 3:
+        if len(calls) == 6:
             raise KeyboardInterrupt
         return step(*arguments)
 
     monkeypatch.setattr(train, "CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(Trainer, "step", fail_on_the_third)
+    monkeypatch.setattr(Trainer, "step", fail_on_the_sixth)
     with pytest.raises(KeyboardInterrupt):
-        run(shards, tmp_path / "broken", "--steps", "4")
-    run(shards, tmp_path / "broken", "--steps", "4")
-    assert len(calls) == 5
+        run(shards, tmp_path / "broken", "--steps", "6")
+    run(shards, tmp_path / "broken", "--steps", "6")
+    assert len(calls) == 8
     assert torch.equal(weights(tmp_path / "whole"), weights(tmp_path / "broken"))
 
 
@@ -73,16 +74,17 @@ def test_fine_tuning_starts_from_the_model_and_extends_its_card(shards, tmp_path
 
 def test_the_sampler_learns_to_put_samples_where_the_noise_is(shards):
     dataset = load_dataset([shards], torch.device("cpu"))
-    (clips,) = dataset.shards
+    clips = dataset.shards[0].clips
     # The left half is free of noise, and its depth tells it apart.
     clips.layers[..., :16, :] = clips.reference[:, :1, None, :, :16]
     clips.motion[..., :16, 2:] = 4
     torch.manual_seed(0)
-    trainer = Trainer(build_networks("fast"), torch.device("cpu"), adaptive=True)
+    loop = Loop(build_networks("fast"))
+    trainer = loop_trainer(loop.networks, True, torch.device("cpu"))
     for step in range(80):
-        trainer.step(draw_batch(dataset, 2, random.Random(step)), 2e-3, 1)
+        trainer.step(draw_batch(dataset, 2, "", step), 2e-3, 1)
     guides = Guides(clips.albedo[:, 0].float(), clips.normal[:, 0].float(), clips.motion[:, 0])
-    frame = trainer.loop.prepare(empty_memory(guides), guides, torch.zeros(3, dtype=torch.bool))
+    frame = loop.prepare(empty_memory(guides), guides, torch.zeros(3, dtype=torch.bool))
     spp = torch.full((3,), 4.0)
-    counts = expected_counts(trainer.loop.logits(frame, spp), spp)
+    counts = expected_counts(loop.logits(frame, spp), spp)
     assert counts[:, :, 16:].mean() > 1.5 * counts[:, :, :16].mean()

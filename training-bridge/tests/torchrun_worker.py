@@ -11,6 +11,7 @@ from steadylight_training.trainer import Trainer
 
 folder = sys.argv[1]
 train.CHECKPOINT_SECONDS = 0
+train.EPISODE_STEPS = 1
 take_step = Trainer.step
 seen = {}
 
@@ -21,10 +22,9 @@ def run(processes, name, data, *options, stop_after=None):
     def watched_step(trainer, batch, *arguments):
         if len(steps) == stop_after:
             raise KeyboardInterrupt
-        losses = take_step(trainer, batch, *arguments)
+        take_step(trainer, batch, *arguments)
         weights = torch.cat([parameter.detach().flatten() for parameter in trainer.networks.parameters()])
         steps.append({"weights": weights, "exposure": batch.exposure})
-        return losses
 
     Trainer.step = watched_step
     # Each process has its own folder, as on machines that share no disk.
