@@ -28,7 +28,7 @@ test('clips go from the tracer through training to a model that loads, and a rer
   expect(found.shape).toEqual([4, 3, 6, 32, 32, 3]);
   expect(found.layersOverReference).toBeCloseTo(1, 1);
   expect(found.warpedOverUnwarpedError).toBeLessThan(0.8);
-  expect(found.normalTowardsCamera).toBeGreaterThan(0.3);
+  expect(found.shareFacingAway).toBeLessThan(0.1);
   expect((await loadModelFolder(join(run, 'model'))).card.training[0].data).toEqual({ clips: 5, scenes: ['cornell'] });
 });
 

@@ -38,7 +38,7 @@ found = {
     "warpedOverUnwarpedError": (
         ((warped.color - after) * valid).norm() / ((before - after) * valid).norm()
     ).item(),
-    "normalTowardsCamera": (normal[..., 2].sum() / normal.norm(dim=-1).sum()).item(),
+    "shareFacingAway": normal[..., 2].lt(-0.1).float().mean().item(),
 }
 main([sys.argv[1], "-o", sys.argv[2], "--steps", "1", "--batch", "1"])
 print(json.dumps(found))
