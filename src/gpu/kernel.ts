@@ -28,7 +28,9 @@ interface Group {
 
 /** A compiled compute shader whose resources are bound by name. It owns no GPU memory. */
 export interface Kernel {
-  bind(pass: GPUComputePassEncoder, bindings: Bindings): void;
+  readonly pipeline: GPUComputePipeline;
+  /** By group number. The same resources give the same objects. */
+  bindGroups(bindings: Bindings): GPUBindGroup[];
 }
 
 const compiled = new WeakMap<GPUDevice, Map<string, Promise<Kernel>>>();
@@ -91,11 +93,8 @@ function describe(
   return {
     descriptor: { label, layout, compute: { module, constants } },
     kernelOf: (pipeline) => ({
-      bind(pass, bindings) {
-        pass.setPipeline(pipeline);
-        for (const [index, group] of groups.entries())
-          pass.setBindGroup(index, bindGroup(device, label, group, bindings));
-      },
+      pipeline,
+      bindGroups: (bindings) => groups.map((group) => bindGroup(device, label, group, bindings)),
     }),
   };
 }
@@ -106,8 +105,11 @@ function bindGroup(device: GPUDevice, label: string, group: Group, bindings: Bin
     const resource = bindings[name];
     if (!resource) throw new Error(`Shader ${label} needs a binding named "${name}".`);
     cache.next ??= new WeakMap();
-    const next = cache.next.get(resource) ?? {};
-    cache.next.set(resource, next);
+    let next = cache.next.get(resource);
+    if (!next) {
+      next = { next: undefined, bindGroup: undefined };
+      cache.next.set(resource, next);
+    }
     cache = next;
   }
   cache.bindGroup ??= device.createBindGroup({

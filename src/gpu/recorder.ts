@@ -2,11 +2,16 @@ import type { Size } from '../image/image.ts';
 import type { Bindings, Kernel } from './kernel.ts';
 import type { FrameTiming } from './timer.ts';
 
-/** Records kernels into a command encoder, one compute pass for each named stage. It never submits. */
+/**
+ * Records kernels into a command encoder, and never submits. Each call of WebGPU costs microseconds, so it repeats no
+ * state, and gives each stage a compute pass of its own only when they are timed.
+ */
 export class Recorder {
   readonly #encoder: GPUCommandEncoder;
   readonly #timing: FrameTiming | undefined;
   #pass: GPUComputePassEncoder | undefined;
+  #pipeline: GPUComputePipeline | undefined;
+  #bindGroups: GPUBindGroup[] = [];
   #stage = '';
 
   constructor(encoder: GPUCommandEncoder, timing?: FrameTiming) {
@@ -14,9 +19,9 @@ export class Recorder {
     this.#timing = timing;
   }
 
-  /** Names the work that follows, for timings and graphics debuggers. */
+  /** Names the work that follows, for timings. */
   stage(name: string): void {
-    if (name !== this.#stage) this.flush();
+    if (this.#timing && name !== this.#stage) this.flush();
     this.#stage = name;
   }
 
@@ -37,13 +42,21 @@ export class Recorder {
   flush(): GPUCommandEncoder {
     this.#pass?.end();
     this.#pass = undefined;
+    this.#pipeline = undefined;
+    this.#bindGroups = [];
     return this.#encoder;
   }
 
   #bound(kernel: Kernel, bindings: Bindings): GPUComputePassEncoder {
     const label = this.#stage;
     this.#pass ??= this.#encoder.beginComputePass({ label, timestampWrites: this.#timing?.passWrites(label) });
-    kernel.bind(this.#pass, bindings);
+    if (kernel.pipeline !== this.#pipeline) this.#pass.setPipeline(kernel.pipeline);
+    this.#pipeline = kernel.pipeline;
+    const groups = kernel.bindGroups(bindings);
+    for (let index = 0; index < groups.length; index++) {
+      if (groups[index] !== this.#bindGroups[index]) this.#pass.setBindGroup(index, groups[index]);
+      this.#bindGroups[index] = groups[index];
+    }
     return this.#pass;
   }
 }

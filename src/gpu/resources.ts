@@ -1,7 +1,7 @@
 import { SteadylightError } from '../error.ts';
 import { formatSize, type Size } from '../image/image.ts';
 import { BufferUsage, TextureUsage } from './flags.ts';
-import { packStructs, type StructLayout, type StructValues } from './struct.ts';
+import { type StructLayout, type StructValues, writeStruct } from './struct.ts';
 import { bytesPerTexel } from './texel.ts';
 
 /** A uniform buffer of one struct. Writes reach the GPU before the next submission, so it holds one value a frame. */
@@ -94,10 +94,17 @@ export class Resources {
 
   uniform(label: string, layout: StructLayout): Uniform {
     const buffer = this.buffer(label, layout.size, BufferUsage.UNIFORM | BufferUsage.COPY_DST);
+    const [held, wanted] = [0, 1].map(() => new Uint32Array(buffer.size / 4));
+    const view = new DataView(wanted.buffer);
     const write = (values: StructValues): void => {
       // Every frame begins with a write, so this refuses use after disposal before anything is recorded.
       this.#checkLive();
-      this.device.queue.writeBuffer(buffer, 0, packStructs(layout, [values]));
+      wanted.fill(0);
+      writeStruct(view, 0, layout, values);
+      // Most uniforms are the same in every frame, and a write costs the driver a copy and a barrier.
+      if (wanted.every((word, i) => word === held[i])) return;
+      held.set(wanted);
+      this.device.queue.writeBuffer(buffer, 0, held);
     };
     return { buffer, write };
   }

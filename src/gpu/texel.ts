@@ -1,4 +1,4 @@
-import { getFloat16 } from '@petamoriken/float16';
+import { decodeHalves } from '../half.ts';
 
 const PLAIN_FORMAT = /^(r|rg|rgba|bgra)(8|16|32)(float|uint|unorm)/;
 
@@ -20,9 +20,5 @@ export function decodeTexels(format: GPUTextureFormat, texels: Uint8Array): Floa
   const length = texels.byteLength / bytes;
   if (bytes === 1) return Float32Array.from(texels, (value) => (kind === 'unorm' ? value / 255 : value));
   if (bytes === 4 && kind === 'uint') return new Float32Array(new Uint32Array(buffer, byteOffset, length));
-  if (bytes === 4) return new Float32Array(buffer, byteOffset, length);
-  const view = new DataView(buffer, byteOffset);
-  const values = new Float32Array(length);
-  for (let i = 0; i < length; i++) values[i] = getFloat16(view, 2 * i, true);
-  return values;
+  return bytes === 4 ? new Float32Array(buffer, byteOffset, length) : decodeHalves(texels);
 }

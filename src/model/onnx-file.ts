@@ -1,5 +1,5 @@
 // The parts of onnx.proto that a convolutional network uses.
-import { getFloat16 } from '@petamoriken/float16';
+import { decodeHalves } from '../half.ts';
 import { Message } from './protobuf.ts';
 
 const MODEL = { graph: 7, opsetImport: 8 };
@@ -97,9 +97,8 @@ function readTensor(tensor: Message): OnnxTensor {
   if (dims.some((dim) => dim < 0) || count * (isHalf ? 2 : 4) !== bytes.length) {
     throw new OnnxRefusal(`has ${bytes.length} bytes for "${name}", which do not match its shape [${dims}]`);
   }
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const read = (i: number): number => (isHalf ? getFloat16(view, 2 * i, true) : view.getFloat32(4 * i, true));
-  return { dims, values: new Float32Array(count).map((_, i) => read(i)) };
+  // The copy is aligned.
+  return { dims, values: isHalf ? decodeHalves(bytes) : new Float32Array(new Uint8Array(bytes).buffer) };
 }
 
 /** Without raw data, floats are a list of their own, and halves are a list of their bit patterns. */

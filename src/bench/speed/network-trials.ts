@@ -88,7 +88,6 @@ async function ours(
     const timer = GpuTimer.create(scope);
     if (!timer || clock.isRehearsal) return [];
     const [network] = await createWgslNetworks(scope, [graph], { tier, capacity, layerStages: true });
-    const bytes = audit.boundBytes(() => submit(device, (recorder) => network.record(recorder, capacity)));
     let pending: (Promise<StageTimes | undefined> | undefined)[] = [];
     const step = (): void => {
       const timing = timer.begin();
@@ -98,6 +97,7 @@ async function ours(
       device.queue.submit([recorder.flush().finish()]);
       pending.push(timing?.read());
     };
+    const bytes = audit.boundBytes(step);
     await clock.timeQueues({ step, onWarm: () => (pending = []), isBrief: true });
     const times = await settledTimes(pending);
     return stageRows(times, bytes, layerFlop(graph, capacity));

@@ -1,6 +1,6 @@
 // Field numbers and enumerations are those of onnx.proto.
-import { Float16Array } from '@petamoriken/float16';
 import { PbfWriter } from 'pbf';
+import { encodeHalves } from '../../half.ts';
 import type { GraphNode } from '../../model/graph.ts';
 import type { BoundGraph, LibraryTier } from '../library/backend.ts';
 
@@ -31,7 +31,7 @@ export function writeModel({ graph, tier, capacity }: BoundGraph): Uint8Array {
   const initializers: Uint8Array[] = [];
   const constant = (dims: number[], values: ArrayLike<number>, type = tier): string => {
     const name = `constant/${initializers.length}`;
-    const { buffer } = type === 'f16' ? new Float16Array(values) : new Float32Array(values);
+    const { buffer } = type === 'f16' ? encodeHalves(values) : new Float32Array(values);
     initializers.push(message({ 1: dims, 2: DATA_TYPES[type], 8: name, 9: new Uint8Array(buffer) }));
     return name;
   };

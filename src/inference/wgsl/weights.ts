@@ -1,5 +1,5 @@
-import { setFloat16 } from '@petamoriken/float16';
 import type { Tier } from '../../gpu/device.ts';
+import { encodeHalves } from '../../half.ts';
 import { computedPlanes, type Layer, planesOf } from './layers.ts';
 
 /** One output channel's kernel for one input channel. A slot is a channel's place among planes, padding included. */
@@ -48,8 +48,5 @@ export function bytesPerElement(tier: Tier): number {
 }
 
 export function encodeReals(values: Float32Array, tier: Tier): ArrayBufferView {
-  if (tier === 'f32') return values;
-  const halves = new DataView(new ArrayBuffer(2 * values.length));
-  for (let i = 0; i < values.length; i++) setFloat16(halves, 2 * i, values[i], true);
-  return halves;
+  return tier === 'f32' ? values : encodeHalves(values);
 }
