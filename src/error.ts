@@ -8,6 +8,7 @@ export type ErrorCode =
   | 'limit'
   | 'unsupported'
   | 'no-webgpu'
+  | 'device-lost'
   | 'gpu';
 
 /** A failure that the user can act on. The message names the bad value and the remedy; interfaces show it as it is. */

@@ -20,6 +20,8 @@ const FORMATS = {
   /** At least one channel. */
   scalar: ['r8unorm', 'r16float', 'r32float', 'rgba8unorm', 'rgba16float', 'rgba32float'],
   depth: ['depth16unorm', 'depth24plus', 'depth24plus-stencil8', 'depth32float', 'depth32float-stencil8', 'r32float'],
+  /** At least one channel, with a range beyond 1. */
+  length: ['r16float', 'r32float', 'rg16float', 'rg32float', 'rgba16float', 'rgba32float'],
   uint: ['r8uint', 'r16uint', 'r32uint'],
 } as const satisfies Record<string, readonly GPUTextureFormat[]>;
 

@@ -1,16 +1,15 @@
 import { mat4 } from 'wgpu-matrix';
 import type { DisplaySource } from '../display/display.ts';
 import { DisplayMeter } from '../display/display-meter.ts';
-import { AutoExposure } from '../frame/exposure.ts';
-import { FrameSequence, type StageContext } from '../frame/frame.ts';
+import type { StageContext } from '../frame/frame.ts';
 import { History, type ValueSlot } from '../frame/history.ts';
 import type { Recorder } from '../gpu/recorder.ts';
 import { disposeOnFailure, type Resources } from '../gpu/resources.ts';
 import { sameSize } from '../image/image.ts';
-import { UniformBudget } from '../sampling/uniform-budget.ts';
 import type { Tracer } from '../tracer/tracer.ts';
 import { TracerView } from '../tracer/tracer-view.ts';
 import { createMethod, jitterOf, type MethodBySize } from './method.ts';
+import { Reconstruction } from './reconstruction.ts';
 import { type RenderSettings, scaledSize, upscales } from './settings.ts';
 import { isCut, isSameShot, type Shot } from './shot.ts';
 
@@ -35,13 +34,7 @@ export interface RecordedFrame extends DisplaySource {
   readonly stillFrames: number;
 }
 
-type Stages = [
-  view: TracerView,
-  methods: MethodBySize,
-  budget: UniformBudget,
-  exposure: AutoExposure,
-  meter: DisplayMeter,
-];
+type Stages = [view: TracerView, methods: MethodBySize, reconstruction: Reconstruction, meter: DisplayMeter];
 
 /** Settings that a pipeline is built for. All others may change from frame to frame. */
 const STRUCTURE = ['method', 'model', 'sampling', 'backend', 'tier', 'colorCorrection', 'debug'] as const;
@@ -55,7 +48,6 @@ export class Pipeline {
   readonly #context: StageContext;
   readonly #tracer: Tracer;
   readonly #stages: Stages;
-  readonly #frames: FrameSequence;
   readonly #shots: ValueSlot<{ shot: Shot; stillFrames: number }>;
 
   /** The other stages compile while `tracer` is still being built. */
@@ -65,8 +57,7 @@ export class Pipeline {
       const stages = await Promise.all([
         Promise.resolve(tracer).then((ready) => TracerView.create(context, ready)),
         createMethod(context, settings),
-        UniformBudget.create(context),
-        AutoExposure.create(context),
+        Reconstruction.create(context),
         DisplayMeter.create(context),
       ]);
       return new Pipeline(context, await tracer, stages);
@@ -77,13 +68,12 @@ export class Pipeline {
     this.#context = context;
     this.#tracer = tracer;
     this.#stages = stages;
-    this.#frames = new FrameSequence(context);
     this.#shots = context.history.value();
   }
 
   /** Records one frame. Nothing that is remembered advances until `commit`. */
   record(recorder: Recorder, request: PipelineRequest): RecordedFrame {
-    const [view, methods, budget, exposure, meter] = this.#stages;
+    const [view, methods, reconstruction, meter] = this.#stages;
     const { shot, number } = request;
     const { camera, settings } = shot;
     const { seed, bounces, background, ground, size: outputSize } = settings;
@@ -100,7 +90,7 @@ export class Pipeline {
     const method = isScaled ? methods.scaled : methods.full;
     const jitter = jitterOf(method, isScaled);
     const viewFromWorld = mat4.inverse(camera.worldFromView);
-    const frame = this.#frames.begin(recorder, { size, number, seed, cut: !previous, jitter, viewFromWorld });
+    const frame = reconstruction.begin(recorder, { size, number, seed, cut: !previous, jitter, viewFromWorld });
 
     this.#tracer.setPose(shot.pose);
     const guides = view.renderGuides(frame, {
@@ -110,11 +100,10 @@ export class Pipeline {
       background,
       ground,
     });
-    const counts = method.placeSamples?.(frame, guides, effort.spp, isStill) ?? budget.record(frame, effort.spp);
-    const samples = view.trace(frame, counts, { bounces });
-    const { metering, previousMetering } = exposure.record(frame, samples);
+    const guided = { frame, method, guides, spp: effort.spp, isStill };
+    const samples = view.trace(frame, reconstruction.placeSamples(guided), { bounces });
     const displayMetering = meter.record(frame, samples, guides);
-    const image = method.reconstruct(frame, { guides, samples, metering, previousMetering, isStill });
+    const { image, metering } = reconstruction.reconstruct(guided, samples);
     return {
       image,
       renderSize: size,

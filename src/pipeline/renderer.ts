@@ -3,40 +3,37 @@ import { SteadylightError } from '../error.ts';
 import type { Tier } from '../gpu/device.ts';
 import { readImage, readTexels } from '../gpu/readback.ts';
 import { Recorder, submit } from '../gpu/recorder.ts';
-import { disposeOnFailure, Resources } from '../gpu/resources.ts';
+import { Resources } from '../gpu/resources.ts';
 import { type FrameTiming, GpuTimer, type StageTimes } from '../gpu/timer.ts';
 import { type ByteImage, type FloatImage, formatSize, sameSize } from '../image/image.ts';
 import { SplitRecorder } from '../inference/library/split-recorder.ts';
-import { checkInteger, withDefaults } from '../options.ts';
+import { withDefaults } from '../options.ts';
 import { studioEnvironment } from '../scene/builtin/studio.ts';
-import { type PoseOptions, poseScene } from '../scene/pose.ts';
-import type { Camera, Environment, Scene, TaskOptions } from '../scene/scene.ts';
+import { defaultViewpoint } from '../scene/camera.ts';
+import { poseScene } from '../scene/pose.ts';
+import type { Camera, Environment, Pose, Scene, TaskOptions } from '../scene/scene.ts';
 import { Tracer } from '../tracer/tracer.ts';
+import { Lifetime } from './lifetime.ts';
 import { type Effort, Pipeline, type RecordedFrame, sameStructure } from './pipeline.ts';
+import { checkRequest, type RenderRequest, type RenderTarget, targetTexture } from './render-request.ts';
 import { ResolutionController } from './resolution-controller.ts';
-import { checkSettings, checkSupport, type RenderSettings, tierOf } from './settings.ts';
+import { applyChanges, DEFAULT_SETTINGS, type RenderSettings, type SettingsChanges, tierOf } from './settings.ts';
+import { checkDevice } from './shared-settings.ts';
 import { snapshotCamera, takeAt } from './shot.ts';
 
-export interface RendererOptions extends Partial<RenderSettings>, TaskOptions {
+export type { RenderRequest };
+
+export interface RendererOptions extends SettingsChanges, TaskOptions {
   readonly device: GPUDevice;
   readonly scene: Scene;
   /** By default the scene's own, else the built-in studio. */
   readonly environment?: Environment;
+  /** The pose that the acceleration structure is built for. By default the scene's at rest. */
+  readonly pose?: Pose;
   /** False saves compiling the shaders that a later edit of a material or light might need. */
   readonly editable?: boolean;
   /** The most that textures may take on the GPU, 1 GiB by default. Past it the largest are halved, with a warning. */
   readonly textureBudgetBytes?: number;
-}
-
-export interface RenderRequest extends PoseOptions {
-  readonly camera: Camera;
-  /** Drops the history, as after a change of shot. */
-  readonly cut?: boolean;
-  /** With the seed, it picks the random numbers. By default frames count up from 0, and again after each cut. */
-  readonly number?: number;
-  /** Where to show the frame: an rgba8unorm storage texture of the renderer's size, such as a canvas's. */
-  readonly target?: GPUTexture;
-  readonly display?: Partial<DisplayOptions>;
 }
 
 export interface FrameReport extends Effort {
@@ -46,16 +43,15 @@ export interface FrameReport extends Effort {
   readonly times: Promise<StageTimes | undefined>;
 }
 
-const NO_REQUEST: Partial<RenderRequest> = {
-  camera: undefined,
-  animation: undefined,
-  time: undefined,
-  overrides: undefined,
-  cut: undefined,
-  number: undefined,
-  target: undefined,
-  display: undefined,
-};
+interface Parts {
+  readonly resources: Resources;
+  readonly lifetime: Lifetime;
+  readonly scene: Scene;
+  readonly tracer: Tracer;
+  readonly settings: RenderSettings;
+  readonly pipeline: Pipeline;
+  readonly display: Display;
+}
 
 /** Each scene's frame that `renderAsync` is part of the way through submitting. A scene's views share its pose. */
 const submissions = new WeakMap<Tracer, Promise<unknown>>();
@@ -66,6 +62,7 @@ export class Renderer {
   /** The scene on the GPU. Edit materials, lights, variants and the environment through it. */
   readonly tracer: Tracer;
   readonly #resources: Resources;
+  readonly #lifetime: Lifetime;
   readonly #display: Display;
   readonly #timer: GpuTimer | undefined;
   #settings: RenderSettings;
@@ -73,54 +70,59 @@ export class Renderer {
   #controller: ResolutionController | undefined;
   #lastFrame: RecordedFrame | undefined;
   #configuring: Promise<unknown> = Promise.resolve();
+  #defaultCamera: { readonly aspect: number; readonly camera: Camera } | undefined;
 
   static async create(options: RendererOptions): Promise<Renderer> {
-    const { device, scene, environment, editable, textureBudgetBytes, signal, onProgress, ...given } = options;
-    const settings = checkSettings(given);
-    checkSupport(device, settings);
-    const resources = new Resources(device);
-    return disposeOnFailure(resources, async () => {
-      const light = environment ?? scene.environment ?? studioEnvironment();
-      const tracer = Tracer.create(resources, scene, {
-        environment: light,
-        editable,
-        textureBudgetBytes,
-        signal,
-        onProgress,
-      });
-      return Renderer.#view(resources, scene, tracer, settings);
-    });
+    const { device, scene, environment, pose, editable, textureBudgetBytes, signal, onProgress, ...given } = options;
+    checkDevice(device);
+    if (!scene?.nodes) throw new SteadylightError('bad-option', `scene is ${scene}. Pass a loaded scene.`);
+    const settings = applyChanges(device, DEFAULT_SETTINGS, given, signal);
+    const parts = { resources: new Resources(device), lifetime: new Lifetime(device, 'renderer'), scene };
+    const light = environment ?? scene.environment ?? studioEnvironment();
+    const tracerOptions = { environment: light, pose, editable, textureBudgetBytes, signal, onProgress };
+    return Renderer.#view(parts, () => Tracer.create(parts.resources, scene, tracerOptions), settings, signal);
   }
 
+  /** The model loads and the view's shaders compile while the tracer is being built. */
   static async #view(
-    resources: Resources,
-    scene: Scene,
-    tracer: Tracer | Promise<Tracer>,
-    settings: RenderSettings,
+    parts: Pick<Parts, 'resources' | 'lifetime' | 'scene'>,
+    createTracer: () => Promise<Tracer>,
+    pendingSettings: Promise<RenderSettings>,
+    signal?: AbortSignal,
   ): Promise<Renderer> {
-    const [pipeline, display] = await Promise.all([
-      Pipeline.create(resources, tracer, settings),
-      Display.create(resources),
-    ]);
-    return new Renderer(resources, scene, await tracer, settings, pipeline, display);
+    const { resources, lifetime } = parts;
+    try {
+      const pendingTracer = createTracer();
+      const ready = Promise.all([
+        pendingTracer,
+        pendingSettings,
+        pendingSettings.then((settings) => Pipeline.create(resources, pendingTracer, settings)),
+        Display.create(resources),
+      ]);
+      const [tracer, settings, pipeline, display] = await lifetime.during(ready, signal);
+      return new Renderer({ ...parts, tracer, settings, pipeline, display });
+    } catch (error) {
+      lifetime.end();
+      resources.dispose();
+      throw error;
+    }
   }
 
-  private constructor(
-    resources: Resources,
-    scene: Scene,
-    tracer: Tracer,
-    settings: RenderSettings,
-    pipeline: Pipeline,
-    display: Display,
-  ) {
+  private constructor({ resources, lifetime, scene, tracer, settings, pipeline, display }: Parts) {
     this.scene = scene;
     this.tracer = tracer;
     this.#resources = resources;
+    this.#lifetime = lifetime;
     this.#settings = settings;
     this.#pipeline = pipeline;
     this.#display = display;
     this.#timer = GpuTimer.create(resources);
     this.#controller = controllerFor(settings);
+  }
+
+  /** Resolves if the device is lost before `dispose`. From then on, calls throw the same error. */
+  get lost(): Promise<SteadylightError> {
+    return this.#lifetime.lost;
   }
 
   get settings(): RenderSettings {
@@ -137,35 +139,40 @@ export class Renderer {
   }
 
   /** Another view of the same scene, with its own settings and history. It is freed with this one, or before. */
-  async createView(changes: Partial<RenderSettings> = {}): Promise<Renderer> {
-    const settings = this.#checked(changes);
-    const resources = this.#resources.child();
-    return disposeOnFailure(resources, () => Renderer.#view(resources, this.scene, this.tracer, settings));
+  async createView(changes: SettingsChanges = {}): Promise<Renderer> {
+    const { device } = this.#resources;
+    this.#lifetime.check();
+    const settings = applyChanges(device, this.#settings, changes);
+    const lifetime = new Lifetime(device, 'renderer', this.#lifetime);
+    const parts = { resources: this.#resources.child(), lifetime, scene: this.scene };
+    return Renderer.#view(parts, async () => this.tracer, settings);
   }
 
   /**
    * Changes settings. Frames keep the old ones until the promise resolves, and for good if it rejects. A new size,
    * method or model starts a new history.
    */
-  configure(changes: Partial<RenderSettings>): Promise<void> {
-    const done = this.#configuring.then(async () => {
-      const settings = this.#checked(changes);
-      if (!sameStructure(settings, this.#settings)) {
-        const pipeline = await Pipeline.create(this.#resources, this.tracer, settings);
-        while (submissions.has(this.tracer)) await submissions.get(this.tracer)?.catch(() => {});
-        this.#pipeline.dispose();
-        this.#pipeline = pipeline;
-        this.#lastFrame = undefined;
-      }
-      if (settings.frameBudgetMs !== this.#settings.frameBudgetMs) this.#controller = controllerFor(settings);
-      this.#settings = settings;
-    });
+  configure(changes: SettingsChanges): Promise<void> {
+    const done = this.#configuring.then(() => this.#lifetime.during(this.#apply(changes)));
     this.#configuring = done.catch(() => {});
     return done;
   }
 
+  async #apply(changes: SettingsChanges): Promise<void> {
+    const settings = await applyChanges(this.#resources.device, this.#settings, changes);
+    if (!sameStructure(settings, this.#settings)) {
+      const pipeline = await Pipeline.create(this.#resources, this.tracer, settings);
+      while (submissions.has(this.tracer)) await submissions.get(this.tracer)?.catch(() => {});
+      this.#pipeline.dispose();
+      this.#pipeline = pipeline;
+      this.#lastFrame = undefined;
+    }
+    if (settings.frameBudgetMs !== this.#settings.frameBudgetMs) this.#controller = controllerFor(settings);
+    this.#settings = settings;
+  }
+
   /** Submits one frame, and does not wait for it. If this throws, history is as it was. */
-  render(request: RenderRequest): FrameReport {
+  render(request: RenderRequest = {}): FrameReport {
     const { device } = this.#resources;
     const timing = this.#timer?.begin();
     const recorder = new Recorder(device.createCommandEncoder(), timing);
@@ -178,7 +185,7 @@ export class Renderer {
    * `render` for any back end; `onnx` and `tfjs` have no other. It resolves once the frame is submitted, without
    * waiting for the GPU. Until then, leave the scene and its views alone. If it rejects, history is as it was.
    */
-  async renderAsync(request: RenderRequest): Promise<FrameReport> {
+  async renderAsync(request: RenderRequest = {}): Promise<FrameReport> {
     const timing = this.#timer?.begin();
     const recorder = new SplitRecorder(this.#resources.device, timing);
     const commit = this.#record(recorder, timing, request);
@@ -193,15 +200,14 @@ export class Renderer {
 
   /** Records a frame, and gives what to call once it is submitted. */
   #record(recorder: Recorder, timing: FrameTiming | undefined, request: RenderRequest): () => FrameReport {
-    this.#checkNotSubmitting();
-    const { camera, cut, number, target, display, ...moment } = withDefaults(NO_REQUEST as RenderRequest, request);
-    if (number !== undefined) checkInteger('number', number, 0, 2 ** 32 - 1);
+    this.#checkReady();
+    const { camera, pose, cut, number, target, display, ...moment } = checkRequest(request);
     const settings = this.#settings;
     const controller = this.#controller;
     const { spp, renderScale: scale } = settings;
     const shot = {
-      camera: snapshotCamera(camera),
-      pose: poseScene(this.scene, moment),
+      camera: snapshotCamera(camera ?? this.#framingCamera()),
+      pose: pose ?? poseScene(this.scene, moment),
       revision: this.tracer.revision,
       take: takeAt(this.scene, moment),
       settings,
@@ -219,7 +225,16 @@ export class Renderer {
     };
   }
 
-  #checkNotSubmitting(): void {
+  #framingCamera(): Camera {
+    const aspect = this.#settings.size.width / this.#settings.size.height;
+    if (this.#defaultCamera?.aspect !== aspect) {
+      this.#defaultCamera = { aspect, camera: defaultViewpoint(this.scene, poseScene(this.scene), aspect).camera };
+    }
+    return this.#defaultCamera.camera;
+  }
+
+  #checkReady(): void {
+    this.#lifetime.check();
     if (!submissions.has(this.tracer)) return;
     throw new SteadylightError(
       'bad-option',
@@ -229,25 +244,25 @@ export class Renderer {
 
   /** Drops the history before the next frame. */
   invalidate(): void {
-    this.#checkNotSubmitting();
+    this.#checkReady();
     this.#pipeline.invalidate();
   }
 
   /** The last frame's textures, valid until the next `render` or `configure`. */
   get frame(): RecordedFrame {
-    this.#checkNotSubmitting();
+    this.#checkReady();
     if (this.#lastFrame) return this.#lastFrame;
     throw new SteadylightError('bad-option', 'No frame has been rendered with these settings. Call render first.');
   }
 
   /** Shows the last frame again, as with another view or exposure. */
-  present(target: GPUTexture, display?: Partial<DisplayOptions>): void {
+  present(target: RenderTarget, display?: Partial<DisplayOptions>): void {
     submit(this.#resources.device, (recorder) => this.#show(recorder, this.frame, target, display));
   }
 
   /** The last frame in linear radiance, with no exposure applied. */
   async readImage(): Promise<FloatImage> {
-    return readImage(this.#resources.device, this.frame.image);
+    return this.#readBack(readImage(this.#resources.device, this.frame.image));
   }
 
   /** The last frame as it is displayed, with straight alpha. */
@@ -257,7 +272,7 @@ export class Renderer {
     try {
       const target = scope.texture('display image', size, 'rgba8unorm');
       this.present(target, { ...display, premultiplied: false });
-      return { ...size, data: await readTexels(scope.device, target) };
+      return { ...size, data: await this.#readBack(readTexels(scope.device, target)) };
     } finally {
       scope.dispose();
     }
@@ -265,20 +280,24 @@ export class Renderer {
 
   /** The paths traced since the size, method or model last changed, as the GPU counted them. */
   readTracedPaths(): Promise<number> {
-    return this.#pipeline.readTracedPaths();
+    return this.#readBack(this.#pipeline.readTracedPaths());
   }
 
   dispose(): void {
+    this.#lifetime.end();
     this.#resources.dispose();
   }
 
-  #checked(changes: Partial<RenderSettings>): RenderSettings {
-    const settings = checkSettings(changes, this.#settings);
-    checkSupport(this.#resources.device, settings);
-    return settings;
+  /** What was asked for before `dispose` is still delivered. A readback that fails with its device says so. */
+  #readBack<T>(reading: Promise<T>): Promise<T> {
+    return reading.catch((error: unknown) => {
+      this.#lifetime.check();
+      throw error;
+    });
   }
 
-  #show(recorder: Recorder, frame: RecordedFrame, target: GPUTexture, display?: Partial<DisplayOptions>): void {
+  #show(recorder: Recorder, frame: RecordedFrame, given: RenderTarget, display?: Partial<DisplayOptions>): void {
+    const target = targetTexture(this.#resources.device, given);
     if (!sameSize(target, frame.image)) {
       const sizes = `The target is ${formatSize(target)}, and the renderer ${formatSize(frame.image)}`;
       throw new SteadylightError('bad-texture', `${sizes}. Configure its size.`);

@@ -61,8 +61,10 @@ test('fetches a folder, names a file that is missing, and can be aborted', async
 test("a preset fetches the package's own files, and no other preset's", async () => {
   const fetch = vi.spyOn(globalThis, 'fetch');
   onTestFinished(() => fetch.mockRestore());
-  fetch.mockImplementation(async (url) => new Response(FILES[url.pathname.split('/').at(-1)]));
+  fetch.mockImplementation(async (url) => new Response(FILES[url.split('/').at(-1)]));
+  // As on a page, where no file can be read.
+  vi.spyOn(process, 'getBuiltinModule').mockReturnValueOnce().mockReturnValueOnce().mockReturnValueOnce();
   await loadModel('small');
   const folder = new URL('../../models/small/', import.meta.url);
-  expect(fetch.mock.calls.map(([url]) => url.href)).toEqual(Object.keys(FILES).map((name) => folder + name));
+  expect(fetch.mock.calls.map(([url]) => url)).toEqual(Object.keys(FILES).map((name) => folder + name));
 });

@@ -8,9 +8,9 @@ import { Recorder } from '../../gpu/recorder.ts';
 import { disposeOnFailure, Resources } from '../../gpu/resources.ts';
 import { formatSize, type Size } from '../../image/image.ts';
 import { checkInteger, checkRange, withDefaults } from '../../options.ts';
+import { checkHostCamera, HostMotion, type RasterGeometry } from '../host/host-motion.ts';
 import { OutputDepth } from '../upscale/output-depth.ts';
 import type { TemporalDebugImages } from './debug-images.ts';
-import { checkHostCamera, type HostGeometry, HostMotion } from './host-motion.ts';
 import { checkedJitterOptions, DEFAULT_JITTER, haltonJitter, type JitterOptions, UPSCALE_JITTER } from './jitter.ts';
 import { checkedTaaOptions, DEFAULT_TAA_OPTIONS, type TaaOptions } from './taa-options.ts';
 import { TemporalFilter } from './temporal-filter.ts';
@@ -25,7 +25,7 @@ export interface AntialiaserOptions extends TaaOptions {
 }
 
 /** One rasterised frame. All its textures have the same size. */
-export interface AntialiaserFrame extends HostGeometry {
+export interface AntialiaserFrame extends RasterGeometry {
   /** Linear, alpha premultiplied, drawn with `jitterPx`. */
   readonly color: GPUTexture;
   /** World-space normals in xyz, from -1 to 1. */
