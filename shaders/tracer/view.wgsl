@@ -14,8 +14,8 @@ struct View {
   projection: Projection,
   previousProjection: Projection,
   groundCenter: vec3f,
-  // How far from the centre the guides describe the ground. Shadows are caught at any distance.
-  groundRadius: f32,
+  // Also how far from its centre the guides describe the ground. Shadows are caught at any distance.
+  sceneDiagonal: f32,
   apertureRadius: f32,
   focusDistance: f32,
   isCameraStill: u32,

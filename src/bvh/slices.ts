@@ -23,6 +23,12 @@ export async function runInSlices<T>(step: string, work: Work<T>, { signal, onPr
   return state.value;
 }
 
+export function runAtOnce<T>(work: Work<T>): T {
+  let state = work.next();
+  while (!state.done) state = work.next();
+  return state.value;
+}
+
 /** `work` as the part of a larger one that runs from `from` to `to`. */
 export function* partOfWork<T>(from: number, to: number, work: Work<T>): Work<T> {
   let state = work.next();

@@ -38,6 +38,10 @@ export function boundsOf(points: Float32Array): Bounds {
   return grow(emptyBox(), points);
 }
 
+export function diagonalOf({ min, max }: Bounds): number {
+  return Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]);
+}
+
 interface Box {
   min: [number, number, number];
   max: [number, number, number];

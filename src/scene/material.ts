@@ -66,6 +66,8 @@ export interface Material {
   readonly anisotropy: number;
   readonly anisotropyRotation: number;
   readonly unlit: boolean;
+  /** The camera sees neither side, as for a studio's lamp. It still shows in reflections, and casts a shadow. */
+  readonly hiddenFromCamera?: boolean;
   /** How strongly temporal anti-aliasing distrusts this surface's history, 0 to 1. */
   readonly reactive: number;
   readonly textures: Readonly<Partial<Record<TextureSlot, TextureRef>>>;

@@ -29,6 +29,10 @@ export function isDeformed(scene: Scene, object: SceneObject): boolean {
   return object.skin !== undefined || scene.primitives[object.primitive].morphTargets.length > 0;
 }
 
+export function hasDeformers(scene: Scene): boolean {
+  return scene.objects.some((object) => isDeformed(scene, object));
+}
+
 function morphedPositions({ positions, morphTargets }: Primitive, weights: readonly number[]): Float32Array {
   if (morphTargets.length === 0) return positions;
   const morphed = positions.slice();

@@ -13,6 +13,8 @@ export interface SceneNode {
   readonly scale: Vector3;
   /** One for each morph target of the primitives that it draws. */
   readonly morphWeights: readonly number[];
+  /** Says that a host will move it, so that it gets a subtree of its own, as an animated node does. */
+  readonly moves?: boolean;
 }
 
 /** Offsets from the primitive's own attributes, three floats a vertex. */

@@ -10,8 +10,8 @@ export function isPassable(scene: Scene, material: Material): boolean {
 }
 
 /** Whether the camera sees through the material's back. To all other rays it is solid. */
-export function hasCulledBack({ doubleSided, transmission, unlit }: Material): boolean {
-  return !doubleSided && (transmission === 0 || unlit);
+export function hasCulledBack({ doubleSided, transmission, unlit, hiddenFromCamera = false }: Material): boolean {
+  return hiddenFromCamera || (!doubleSided && (transmission === 0 || unlit));
 }
 
 /** The overrides that compile those rules in. */

@@ -6,8 +6,8 @@ export interface PoolShape {
 
 /** POOL_ROWS of pool.wgsl, 16 bytes each. */
 const BYTES_PER_COLUMN = 160;
-/** About as many as a large GPU runs at once. More would only make each pool smaller. */
-const MAX_THREADS = 2 ** 16;
+/** As many as a large GPU runs at once. More would only make each pool smaller. */
+const MAX_THREADS = 132 * 512;
 /** The share of a full batch that is in the pools at a time. */
 const POOLED_SHARE = 1 / 4;
 
@@ -20,7 +20,7 @@ export function poolBytes(batchSize: number): number {
   return BYTES_PER_COLUMN * POOLED_SHARE * batchSize;
 }
 
-/** A few samples are spread one to a thread, as their time is that of the longest path. */
+/** `samples` are those of the largest batch. A few are spread one to a thread, as the longest path sets their time. */
 export function poolShape(device: GPUDevice, batchSize: number, samples: number): PoolShape {
   const columns = POOLED_SHARE * batchSize;
   const pools = Math.max(1, Math.ceil(Math.min(samples, columns, MAX_THREADS) / poolThreads(device)));

@@ -21,7 +21,15 @@ const MAX_COUNT = 16_384;
 const SAMPLES_PER_BLOCK = 2048;
 /** Enough paths to fill a large GPU many times over, and few enough for a small one to finish well within a second. */
 const MAX_BATCH_SIZE = 2 ** 21;
+/** Batches shrink for longer paths, so that no dispatch does more work than a full batch of these. */
+const BOUNCES_OF_FULL_BATCH = 16;
 const SLOT_BYTES = 16;
+
+export interface PathSettings {
+  readonly bounces: number;
+  readonly stream: number;
+  readonly isWhiteNoise: boolean;
+}
 
 /** Lays a count image out as a list with a slot for each sample, and averages the slots once they are traced. */
 export class SampleList {
@@ -57,7 +65,8 @@ export class SampleList {
       request: this.#request,
       batch: this.#batch,
       tileSums: resources.buffer('sample tile sums', 8 * (tiles + 1)),
-      slots: resources.buffer('sample list', SLOT_BYTES * this.#batchSize + poolBytes(this.#batchSize)),
+      slots: resources.scratch('sample list', SLOT_BYTES * this.#batchSize + poolBytes(this.#batchSize)),
+      samplesTaken: resources.buffer('samples taken', 4),
       carries: resources.buffer('sample carries', 2 * SLOT_BYTES),
       radiance: this.#samples.radiance,
       tracedCounts: this.#samples.counts,
@@ -68,16 +77,18 @@ export class SampleList {
   record(
     { recorder, uniform, size }: Frame,
     { counts, total, maxCount }: SampleRequest,
-    paths: { readonly bounces: number; readonly stream: number },
+    paths: PathSettings,
     traceBatch: (bindings: Bindings, workgroups: number) => void,
   ): Samples {
     checkInteger('The largest sample count', maxCount, 0, MAX_COUNT);
     checkInteger('The total of the sample counts', total, 0, size.width * size.height * maxCount);
-    const lastBatch = Math.max(0, Math.ceil(total / this.#batchSize) - 1);
-    const lastBatchSize = total - lastBatch * this.#batchSize;
-    const blocksPerBatch = this.#batchSize / SAMPLES_PER_BLOCK;
-    const shape = poolShape(this.#device, this.#batchSize, total);
-    this.#request.write({ blocksPerBatch, lastBatch, lastBatchSize, maxCount, ...shape, ...paths });
+    const parts = Math.max(1, Math.ceil(paths.bounces / BOUNCES_OF_FULL_BATCH));
+    const blocksPerBatch = Math.floor(this.#batchSize / SAMPLES_PER_BLOCK / parts);
+    const batchSize = blocksPerBatch * SAMPLES_PER_BLOCK;
+    const lastBatch = Math.max(0, Math.ceil(total / batchSize) - 1);
+    const lastBatchSize = total - lastBatch * batchSize;
+    const { pools, poolColumns } = poolShape(this.#device, this.#batchSize, Math.min(total, batchSize));
+    this.#request.write({ blocksPerBatch, lastBatch, lastBatchSize, maxCount, poolColumns, ...paths });
 
     const kernels = this.#kernels;
     const bindings = { ...this.#bindings, frame: uniform, counts };
@@ -86,7 +97,7 @@ export class SampleList {
     for (let batch = 0; batch <= lastBatch; batch++) {
       recorder.dispatch(kernels.beginBatch, bindings, 1);
       recorder.dispatchPixels(kernels.listSamples, bindings, size);
-      if (total > 0) traceBatch(bindings, shape.pools);
+      if (total > 0) traceBatch(bindings, pools);
       recorder.dispatchPixels(kernels.averageSamples, bindings, size);
     }
     return this.#samples;

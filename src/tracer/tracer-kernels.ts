@@ -3,10 +3,12 @@ import probeLights from '../../shaders/tracer/lights/probe-lights.wgsl';
 import refitLights from '../../shaders/tracer/lights/refit-clusters.wgsl';
 import tracePaths from '../../shaders/tracer/paths/trace-paths.wgsl';
 import { SteadylightError } from '../error.ts';
-import { compileKernel, compileKernelNow, type Kernel, type KernelOptions } from '../gpu/kernel.ts';
-import type { Shader } from '../gpu/shader.ts';
+import type { Resources } from '../gpu/resources.ts';
+import { hasDeformers } from '../scene/posed-vertices.ts';
 import type { Scene } from '../scene/scene.ts';
 import { GpuGeometry } from './geometry/geometry.ts';
+import { LazyKernel } from './lazy-kernel.ts';
+import { lightKindsOf } from './lights/gpu-lights.ts';
 import { GpuSky } from './lights/gpu-sky.ts';
 import { ALL_MATERIAL_FEATURES, GpuMaterials, materialConstants } from './materials/materials.ts';
 import { ALL_PASSAGE_FEATURES, passageConstants } from './passage.ts';
@@ -15,81 +17,83 @@ import { poolThreads } from './path-pools.ts';
 /** The values of the geometry's and the materials' overrides: what a kernel can draw. */
 type Features = Readonly<Record<string, boolean>>;
 
-export type KernelSet = Readonly<Record<'paths' | 'guides' | 'probeLights', Kernel>>;
+export type KernelSet = Readonly<Record<'paths' | 'guides' | 'probeLights', LazyKernel>>;
+
+export interface KernelChoices {
+  /** Whether to compile spare kernels in the background, for edits that bring a new feature. True by default. */
+  readonly editable: boolean;
+  /** False gives slower kernels with all features, which a device compiles once for many scenes. True by default. */
+  readonly specialised: boolean;
+}
 
 const filtered = [...GpuMaterials.filtered, ...GpuSky.filtered];
+
+const ALL_FEATURES: Features = { ...ALL_PASSAGE_FEATURES, ...ALL_MATERIAL_FEATURES };
 
 /** Kernels for one scene's features alone, and perhaps spare ones for all. */
 export class TracerKernels {
   /** It has every feature, as it runs too seldom to be worth a compile for each scene. */
-  readonly refitLights: Kernel;
+  readonly refitLights: LazyKernel;
   readonly #features: Features;
-  readonly #specialised: KernelSet;
-  readonly #spare: (() => KernelSet) | undefined;
+  readonly #first: KernelSet;
+  readonly #spare: KernelSet | undefined;
+  #isDisposed = false;
 
-  static async compile(
-    device: GPUDevice,
-    scene: Scene,
-    { editable }: { readonly editable: boolean },
-  ): Promise<TracerKernels> {
+  constructor(resources: Resources, scene: Scene, { editable, specialised }: KernelChoices) {
+    const { device } = resources;
     const hasInstances = GpuGeometry.needsInstances(scene);
-    const features = featuresOf(scene);
-    const [specialised, refit] = await Promise.all([
-      compileSet(device, { hasInstances, ...features }),
-      compileKernel(device, refitLights, { filtered }),
-    ]);
-    const all = { hasInstances, ...ALL_PASSAGE_FEATURES, ...ALL_MATERIAL_FEATURES };
-    const spare = editable ? compileInBackground(device, all) : undefined;
-    return new TracerKernels(features, specialised, refit, spare);
+    const deforms = !specialised || hasDeformers(scene);
+    const setWith = (features: Features): KernelSet => {
+      const constants = { hasInstances, ...features };
+      const threads = poolThreads(device);
+      return {
+        paths: new LazyKernel(device, tracePaths, { constants: { ...constants, THREADS: threads }, filtered }),
+        guides: new LazyKernel(device, renderGuides, { constants: { ...constants, hasDeformers: deforms }, filtered }),
+        probeLights: new LazyKernel(device, probeLights, { constants, filtered }),
+      };
+    };
+    this.refitLights = new LazyKernel(device, refitLights, { filtered });
+    this.#features = specialised ? featuresOf(scene) : ALL_FEATURES;
+    this.#first = setWith(this.#features);
+    this.#spare = editable ? setWith(ALL_FEATURES) : undefined;
+    resources.own({
+      destroy: () => {
+        this.#isDisposed = true;
+      },
+    });
   }
 
-  private constructor(features: Features, specialised: KernelSet, refit: Kernel, spare?: () => KernelSet) {
-    this.refitLights = refit;
-    this.#features = features;
-    this.#specialised = specialised;
-    this.#spare = spare;
+  /** Compiles what the first frame runs, the slowest first: a driver may have only two threads for it. */
+  async prepare(scene: Scene, isSkyLit: boolean): Promise<void> {
+    const { paths, guides, probeLights } = this.#first;
+    const { hasSuns, hasTree } = lightKindsOf(scene);
+    const needsProbes = Number(isSkyLit) + Number(hasSuns) + Number(hasTree) > 1;
+    await Promise.all([
+      paths.prepare(),
+      guides.prepare(),
+      needsProbes && probeLights.prepare(),
+      hasTree && this.refitLights.prepare(),
+    ]);
+  }
+
+  /** Compiles what an edit may need, one at a time, so that other compiles need not wait. */
+  async prepareForEdits(): Promise<void> {
+    if (!this.#spare) return;
+    for (const kernel of [this.refitLights, this.#first.probeLights, ...Object.values(this.#spare)]) {
+      // A failure comes again, as a device error, if the kernel is ever needed.
+      if (!this.#isDisposed) await kernel.prepare().catch(() => {});
+    }
   }
 
   /** The fastest kernels that can draw the scene. */
   choose(scene: Scene): KernelSet {
     const needed = featuresOf(scene);
     const missing = Object.keys(needed).filter((name) => needed[name] && !this.#features[name]);
-    if (missing.length === 0) return this.#specialised;
-    if (this.#spare) return this.#spare();
+    if (missing.length === 0) return this.#first;
+    if (this.#spare) return this.#spare;
     const cause = `This edit needs shader features that the scene was loaded without (${missing.join(', ')})`;
     throw new SteadylightError('unsupported', `${cause}. Load it with the option editable: true.`);
   }
-}
-
-/** The shader and options of each kernel of a set, the slowest to compile first. */
-function recipes(device: GPUDevice, constants: Features): [Shader, KernelOptions][] {
-  return [
-    [tracePaths, { constants: { ...constants, THREADS: poolThreads(device) }, filtered }],
-    [renderGuides, { constants, filtered }],
-    [probeLights, { constants, filtered }],
-  ];
-}
-
-function setOf([paths, guides, probe]: readonly Kernel[]): KernelSet {
-  return { paths, guides, probeLights: probe };
-}
-
-async function compileSet(device: GPUDevice, features: Features): Promise<KernelSet> {
-  return setOf(await Promise.all(recipes(device, features).map((recipe) => compileKernel(device, ...recipe))));
-}
-
-/** Starts a compile that nothing waits for. If the kernels are asked for before it ends, the next frame waits. */
-function compileInBackground(device: GPUDevice, features: Features): () => KernelSet {
-  let kernels: KernelSet | undefined;
-  const keep = (compiled: KernelSet): void => {
-    kernels ??= compiled;
-  };
-  // A failure comes again, as a device error, if the kernels are ever needed.
-  compileSet(device, features).then(keep, () => {});
-  return () => {
-    kernels ??= setOf(recipes(device, features).map((recipe) => compileKernelNow(device, ...recipe)));
-    return kernels;
-  };
 }
 
 function featuresOf(scene: Scene): Features {

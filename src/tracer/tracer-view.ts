@@ -31,6 +31,8 @@ export interface TraceOptions {
   readonly bounces: number;
   /** Each stream is an independent set of samples for the same frame. 0 by default. */
   readonly stream?: number;
+  /** Draws every sample independently of all others, as simpler renderers do. For training data. */
+  readonly whiteNoise?: boolean;
 }
 
 export const MAX_BOUNCES = 64;
@@ -49,9 +51,11 @@ export class TracerView {
   readonly #lightVisibility: GPUBuffer;
   readonly #noVisibility: Uint8Array<ArrayBuffer>;
   readonly #guides: Required<Guides>;
+  #hasProbed = false;
 
-  static async create(context: StageContext, tracer: Tracer): Promise<TracerView> {
-    return new TracerView(context, tracer, await SampleList.create(context));
+  /** Its kernels compile while it waits for the tracer. */
+  static async create(context: StageContext, tracer: Tracer | Promise<Tracer>): Promise<TracerView> {
+    return new TracerView(context, ...(await Promise.all([tracer, SampleList.create(context)])));
   }
 
   private constructor({ resources, history, capacity }: StageContext, tracer: Tracer, list: SampleList) {
@@ -95,8 +99,9 @@ export class TracerView {
     recorder.stage('guides');
     recorder.dispatchPixels(tracer.kernels.guides, bindings, size, GUIDE_TILE);
 
-    this.#device.queue.writeBuffer(this.#lightVisibility, 0, this.#noVisibility);
-    if (tracer.lightKinds > 1) {
+    if (this.#hasProbed) this.#device.queue.writeBuffer(this.#lightVisibility, 0, this.#noVisibility);
+    this.#hasProbed = tracer.lightKinds > 1;
+    if (this.#hasProbed) {
       const probes = Math.min(2048, Math.max(256, (size.width * size.height) / 8));
       recorder.stage('trace');
       recorder.dispatch(tracer.kernels.probeLights, bindings, Math.ceil(probes / PROBE_THREADS), LIGHT_KINDS);
@@ -105,13 +110,13 @@ export class TracerView {
   }
 
   /** At most once a submission. The images are the same objects each time. */
-  trace(frame: Frame, request: SampleRequest, { bounces, stream = 0 }: TraceOptions): Samples {
+  trace(frame: Frame, request: SampleRequest, { bounces, stream = 0, whiteNoise = false }: TraceOptions): Samples {
     checkInteger('bounces', bounces, 0, MAX_BOUNCES);
     checkInteger('stream', stream, 0, 2 ** 32 - 1);
     const { recorder } = frame;
     const bindings = this.#bindings(frame);
     recorder.stage('trace');
-    return this.#list.record(frame, request, { bounces, stream }, (batch, workgroups) =>
+    return this.#list.record(frame, request, { bounces, stream, isWhiteNoise: whiteNoise }, (batch, workgroups) =>
       recorder.dispatch(this.#tracer.kernels.paths, { ...bindings, ...batch }, workgroups),
     );
   }

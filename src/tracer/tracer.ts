@@ -1,7 +1,7 @@
 import type { Bindings } from '../gpu/kernel.ts';
 import { disposeOnFailure, type Resources } from '../gpu/resources.ts';
 import { checkInteger, withDefaults } from '../options.ts';
-import type { Bounds } from '../scene/bounds.ts';
+import { type Bounds, diagonalOf } from '../scene/bounds.ts';
 import { chooseIndex } from '../scene/choose.ts';
 import type { Material } from '../scene/material.ts';
 import { poseScene } from '../scene/pose.ts';
@@ -12,19 +12,25 @@ import { GpuSky } from './lights/gpu-sky.ts';
 import { checkLight, checkLightCount } from './lights/punctual-lights.ts';
 import { GpuMaterials, type MaterialOptions } from './materials/materials.ts';
 import { hasCulledBack, isPassable } from './passage.ts';
-import { type KernelSet, TracerKernels } from './tracer-kernels.ts';
+import { type KernelChoices, type KernelSet, TracerKernels } from './tracer-kernels.ts';
 
-export interface TracerOptions extends TaskOptions, Partial<MaterialOptions> {
+export interface TracerOptions extends TaskOptions, Partial<MaterialOptions>, Partial<KernelChoices> {
   readonly environment: Environment;
   /** The rest pose by default. The ground lies under this pose, and stays there. */
   readonly pose?: Pose;
-  /** Whether to compile spare kernels in the background, for edits that bring a new feature. True by default. */
-  readonly editable?: boolean;
+}
+
+/** Changes to a scene that keep its geometry. The maps are by index. */
+export interface SceneEdit {
+  readonly materials?: ReadonlyMap<number, Material>;
+  readonly lights?: ReadonlyMap<number, Light>;
+  /** A material index for each object. */
+  readonly materialOfObject?: readonly number[];
 }
 
 interface Ground {
   readonly groundCenter: Vector3;
-  readonly groundRadius: number;
+  readonly sceneDiagonal: number;
 }
 
 interface Parts {
@@ -39,6 +45,7 @@ const KNOWN_OPTIONS: TracerOptions = {
   environment: { radiance: [0, 0, 0] },
   pose: undefined,
   editable: undefined,
+  specialised: undefined,
   textureBudgetBytes: undefined,
   signal: undefined,
   onProgress: undefined,
@@ -56,22 +63,33 @@ export class Tracer {
 
   static async create(parent: Resources, scene: Scene, options: TracerOptions): Promise<Tracer> {
     const given = withDefaults(KNOWN_OPTIONS, options);
-    const { environment, pose = poseScene(scene), editable = true, textureBudgetBytes, ...task } = given;
+    const {
+      environment,
+      pose = poseScene(scene),
+      editable = true,
+      specialised = true,
+      textureBudgetBytes,
+      ...task
+    } = given;
     checkLightCount(scene);
     const resources = parent.child();
     return disposeOnFailure(resources, async () => {
+      const kernels = new TracerKernels(resources, scene, { editable, specialised });
       const sky = new GpuSky(resources, environment);
-      const [kernels, materials, geometry] = await Promise.all([
-        TracerKernels.compile(resources.device, scene, { editable }),
+      const build = async (): Promise<[GpuGeometry, GpuLights]> => {
+        const geometry = await GpuGeometry.create(resources, scene, pose, task);
+        const lights = await GpuLights.create(resources, kernels.refitLights, scene, pose, task);
+        task.onProgress?.({ step: 'Compiling shaders', fraction: 0 });
+        return [geometry, lights];
+      };
+      const [, materials, [geometry, lights]] = await Promise.all([
+        kernels.prepare(scene, sky.isLit),
         GpuMaterials.create(resources, scene, { textureBudgetBytes }),
-        GpuGeometry.create(resources, scene, pose, task).then((built) => {
-          task.onProgress?.({ step: 'Compiling shaders', fraction: 0 });
-          return built;
-        }),
+        build(),
       ]);
       task.signal?.throwIfAborted();
       task.onProgress?.({ step: 'Compiling shaders', fraction: 1 });
-      const lights = new GpuLights(resources, kernels.refitLights);
+      void kernels.prepareForEdits();
       return new Tracer(scene, pose, { geometry, materials, sky, lights, kernels });
     });
   }
@@ -129,26 +147,42 @@ export class Tracer {
     this.#pose = pose;
   }
 
-  updateMaterial(index: number, material: Material): void {
-    checkInteger('The material index', index, 0, this.#scene.materials.length - 1);
-    const scene = { ...this.#scene, materials: this.#scene.materials.with(index, material) };
-    // Either may refuse the edit, and neither has then changed anything.
+  /** Makes many changes for the cost of one. If any is refused, none is made. */
+  edit({ materials = new Map(), lights = new Map(), materialOfObject }: SceneEdit): void {
+    const old = this.#scene;
+    for (const [index, light] of lights) {
+      checkInteger('The light index', index, 0, old.lights.length - 1);
+      checkLight(old, light);
+    }
+    const objects =
+      materialOfObject &&
+      old.objects.map((object, i) => {
+        checkInteger(`The material of object ${i}`, materialOfObject[i], 0, old.materials.length - 1);
+        return { ...object, material: materialOfObject[i] };
+      });
+    const scene = {
+      ...old,
+      objects: objects ?? old.objects,
+      materials: old.materials.map((material, i) => materials.get(i) ?? material),
+      lights: old.lights.map((light, i) => lights.get(i) ?? light),
+    };
     const kernels = this.#parts.kernels.choose(scene);
-    this.#parts.materials.update(index, material);
+    this.#parts.materials.update(materials);
     this.#kernels = kernels;
     this.#apply(scene);
   }
 
+  updateMaterial(index: number, material: Material): void {
+    this.edit({ materials: new Map([[index, material]]) });
+  }
+
   updateLight(index: number, light: Light): void {
-    checkInteger('The light index', index, 0, this.#scene.lights.length - 1);
-    checkLight(this.#scene, light);
-    this.#apply({ ...this.#scene, lights: this.#scene.lights.with(index, light) });
+    this.edit({ lights: new Map([[index, light]]) });
   }
 
   setVariant(nameOrIndex: number | string): void {
-    const { variants, objects } = this.#scene;
-    const { materials } = variants[chooseIndex('variant', variants, nameOrIndex)];
-    this.#apply({ ...this.#scene, objects: objects.map((object, i) => ({ ...object, material: materials[i] })) });
+    const { variants } = this.#scene;
+    this.edit({ materialOfObject: variants[chooseIndex('variant', variants, nameOrIndex)].materials });
   }
 
   /** Cheap if `radiance` is uniform or the same object as before. */
@@ -164,6 +198,7 @@ export class Tracer {
       materialOfObject,
       materialOfObject.map((material) => isPassable(scene, scene.materials[material])),
       materialOfObject.map((material) => hasCulledBack(scene.materials[material])),
+      materialOfObject.map((material) => scene.materials[material].hiddenFromCamera === true),
     );
     lights.setMembers(scene, this.#pose);
     lights.refit(this.#pose, this.bindings);
@@ -173,8 +208,8 @@ export class Tracer {
 }
 
 function groundUnder({ min, max }: Bounds): Ground {
-  const diagonal = Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]);
+  const diagonal = diagonalOf({ min, max });
   // Just below, so that a flat underside shades it.
   const height = min[1] - 1e-5 * (diagonal + Math.abs(min[1]));
-  return { groundCenter: [(min[0] + max[0]) / 2, height, (min[2] + max[2]) / 2], groundRadius: diagonal };
+  return { groundCenter: [(min[0] + max[0]) / 2, height, (min[2] + max[2]) / 2], sceneDiagonal: diagonal };
 }

@@ -164,6 +164,21 @@ gpuTest('a thin pane shows what is behind it, and a curved mirror keeps its imag
   expect(2 ** texel(ball.motion, CENTRE)[3] - 1).toBeCloseTo(3.5, 1);
 });
 
+gpuTest('solid glass is seen through at a roughness that would blur a mirror', async ({ resources }) => {
+  const scene = sceneWith((builder) => {
+    builder.add(box([9, 9, 0.1]), builder.material({ ...GLASS, roughness: 0.15 }));
+    builder.add(quad(40), builder.matte([1, 1, 1]), { translation: [0, 0, -2] });
+  });
+  const { render, tracer } = await openScene(resources, scene, { size });
+  const seenWith = async (changes) => {
+    tracer.updateMaterial(0, { ...scene.materials[0], ...changes });
+    return (await render(FRONT, POINT)).objectId[CENTRE];
+  };
+  expect(await seenWith({})).toBe(2);
+  for (const blurred of [{ roughness: 0.25 }, { isVolume: false }, { metallic: 1 }])
+    expect(await seenWith(blurred)).toBe(1);
+});
+
 gpuTest('the camera sees through the back of a single-sided surface, mirrored or not', async ({ resources }) => {
   for (const scale of [1, -1]) {
     const scene = sceneWith((builder) => {

@@ -46,11 +46,11 @@ export async function openScene(resources, scene, options = {}) {
     const aspect = size.width / size.height;
     return { camera, aspect, pixelSampling: 'area', background: 'environment', ground: false, ...more };
   };
-  const render = async (camera, { counts = 0, bounces = 1, stream, frame = {}, request, ...more } = {}) => {
+  const render = async (camera, { counts = 0, bounces = 1, stream, whiteNoise, frame = {}, request, ...more } = {}) => {
     const textures = harness.runFrame(
       (begun) => ({
         ...view.renderGuides(begun, viewOf(camera, more)),
-        ...view.trace(begun, { ...requestOf(counts, frame.size), ...request }, { bounces, stream }),
+        ...view.trace(begun, { ...requestOf(counts, frame.size), ...request }, { bounces, stream, whiteNoise }),
       }),
       frame,
     );

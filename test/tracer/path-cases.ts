@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { readImage } from '../../src/gpu/readback.ts';
 import { Recorder, submit } from '../../src/gpu/recorder.ts';
 import { GLASS } from '../../src/scene/builtin/scene-builder.ts';
@@ -13,6 +13,7 @@ import {
   PERSPECTIVE,
   pixelsOf,
   relativeError,
+  relativeNoise,
   sceneWith,
   WHITE_SKY,
 } from './harness.ts';
@@ -207,6 +208,89 @@ gpuTest('the ground darkens either background by the share of light that is bloc
   }
   expect(mean(channelOf((await render(lookDownAt(500), { counts: 1, ground: true })).radiance))).toBe(1);
   expect(mean(channelOf((await render(lookDownAt(), { counts: 1 })).radiance))).toBe(1);
+});
+
+/** The inside of a cube of single-sided matte walls. */
+function addRoom(builder, side) {
+  const room = box([side, side, side]);
+  const inwards = { ...room, indices: room.indices.toReversed(), normals: undefined };
+  builder.add(inwards, builder.matte([0.5, 0.5, 0.5]));
+}
+
+gpuTest('a culled face does not darken what it closely covers', async ({ resources }) => {
+  const label = sceneWith((builder) => {
+    builder.add(quad(10), builder.matte([0.5, 0.5, 0.5]));
+    builder.add(quad(10), builder.matte([0, 0, 0]), { translation: [0, 0, 0.1], rotation: [0, 1, 0, 0] });
+  });
+  const outlined = sceneWith((builder) => {
+    builder.add(box([3, 3, 3]), builder.matte([0.5, 0.5, 0.5]));
+    addRoom(builder, 3.05);
+  });
+  for (const scene of [label, outlined]) {
+    const { render } = await openScene(resources, scene, { environment: WHITE_SKY });
+    expect(relativeError((await render(FRONT, { counts: 64, bounces: 3 })).radiance, 0.5)).toBeLessThan(0.02);
+  }
+});
+
+gpuTest('no light leaks through single-sided walls, seen from inside or through one of them', async ({ resources }) => {
+  const scene = sceneWith((builder) => {
+    addRoom(builder, 2);
+    builder.add(box([0.5, 0.5, 0.5], [0, -0.75, 0.4]), builder.matte([1, 1, 1]));
+    builder.add(plane(1000), builder.matte([0, 0, 0]), { translation: [0, -1.01, 0] });
+  });
+  const { render } = await openScene(resources, scene, { environment: WHITE_SKY, size: { width: 16, height: 16 } });
+  const atFloorsEdge = lookAt([0, 1, 3], [0, -0.99, 1], { type: 'orthographic', halfHeight: 0.6 });
+  for (const camera of [INSIDE, atFloorsEdge]) {
+    expect(Math.max(...channelOf((await render(camera, { counts: 16, bounces: 4 })).radiance))).toBe(0);
+  }
+});
+
+gpuTest('a lamp that is hidden from the camera still lights the scene', async ({ resources }) => {
+  const scene = sceneWith((builder) => {
+    builder.add(quad(1000), builder.matte([0.5, 0.5, 0.5]));
+    const lamp = builder.emitter([2, 2, 2], { doubleSided: true, hiddenFromCamera: true });
+    builder.add(quad(1000), lamp, { translation: [0, 0, 1] });
+  });
+  const { radiance, objectId } = await (await openScene(resources, scene)).render(FLAT, { counts: 64 });
+  expect(new Set(objectId)).toEqual(new Set([1]));
+  expect(relativeError(radiance, 1)).toBeLessThan(0.02);
+});
+
+gpuTest('white noise has the same mean, and the variance of independent samples', async ({ resources }) => {
+  const scene = sceneWith((builder) =>
+    builder.add(quad(10), builder.emitter([1, 1, 1], { alphaMode: 'blend', alpha: 0.5 })),
+  );
+  const { render } = await openScene(resources, scene, { size: { width: 32, height: 32 } });
+  const { radiance } = await render(FLAT, { counts: 16, bounces: 0, whiteNoise: true });
+  expect(relativeError(radiance, 0.5)).toBeLessThan(0.03);
+  expect(relativeNoise(channelOf(radiance))).toBeCloseTo(0.25, 1);
+});
+
+gpuTest('longer paths are traced in more and smaller batches, to the same image', async ({ resources }) => {
+  const scene = sceneWith((builder) => builder.add(quad(1), builder.matte([0.5, 0.5, 0.5])));
+  const { render, tracer } = await openScene(resources, scene, { environment: WHITE_SKY });
+  const bindings = vi.spyOn(tracer.kernels.paths, 'bindGroups');
+  const short = await render(FLAT, { counts: 512, bounces: 16 });
+  expect(bindings).toHaveBeenCalledTimes(1);
+  expect((await render(FLAT, { counts: 512, bounces: 64, frame: { number: 0 } })).radiance).toEqual(short.radiance);
+  expect(bindings).toHaveBeenCalledTimes(1 + 4);
+});
+
+gpuTest('an edit of several things is made whole, or not at all', async ({ resources }) => {
+  const scene = sceneWith((builder) => {
+    builder.add(quad(10), builder.matte([0, 0, 0]));
+    builder.emitter([3, 3, 3]);
+  });
+  const { tracer, render } = await openScene(resources, scene);
+  const glowing = (level) => ({ ...scene.materials[1], emissive: [level, level, level] });
+  tracer.edit({ materials: new Map([[1, glowing(2)]]), materialOfObject: [1] });
+  const partlyBad = new Map([
+    [1, glowing(5)],
+    [0, glowing(Number.NaN)],
+  ]);
+  expect(() => tracer.edit({ materials: partlyBad })).toThrow(/NaN/);
+  expect(() => tracer.edit({ materialOfObject: [9] })).toThrow(/material of object 0 is 9/);
+  expect((await render(FLAT, { counts: 1 })).radiance[0]).toBe(2);
 });
 
 gpuTest('an edit that brings a new feature shows at once, or is refused if not editable', async ({ resources }) => {

@@ -56,11 +56,16 @@ struct PlaneCrossing {
   isClockwise: bool,
 }
 
-fn crossPlane(corners: mat3x4f, isSecond: bool, origin: vec3f, direction: vec3f) -> PlaneCrossing {
+// Of any length. It points to the back of the first triangle and to the front of the second.
+fn pairNormal(corners: mat3x4f, isSecond: bool) -> vec3f {
   let points = transpose(corners);
-  let normal = cross(points[2] - points[0], select(points[1], points[3], isSecond) - points[0]);
+  return cross(points[2] - points[0], select(points[1], points[3], isSecond) - points[0]);
+}
+
+fn crossPlane(corners: mat3x4f, isSecond: bool, origin: vec3f, direction: vec3f) -> PlaneCrossing {
+  let normal = pairNormal(corners, isSecond);
   let approach = dot(normal, direction);
-  let t = select(0.0, dot(normal, points[0] - origin) / approach, approach != 0.0);
+  let t = select(0.0, dot(normal, transpose(corners)[0] - origin) / approach, approach != 0.0);
   return PlaneCrossing(t, (approach > 0.0) == isSecond);
 }
 

@@ -1,11 +1,19 @@
 #include "placement.wgsl"
 
 // Reads `meshData: array<vec4u>`, which the including shader declares. A triangle is one element: three vertex numbers.
+// A primitive's first triangle also has, in w, the diagonal of the box around its unposed vertices.
 // A vertex is one to three: (position, normal), (first UV, tangent, its sign), (second UV, colour as four halves).
 
 // Where the triangle's vertices start in meshData.
 fn vertexAddresses(placement: Placement, triangle: u32) -> vec3u {
   return placement.firstVertex + meshData[placement.firstTriangle + triangle].xyz * vertexStride(placement);
+}
+
+// In world space, at the placement's largest scale.
+fn objectDiagonal(placement: Placement) -> f32 {
+  let rows = placement.rows;
+  let scale = max(length(rows[0].xyz), max(length(rows[1].xyz), length(rows[2].xyz)));
+  return scale * bitcast<f32>(meshData[placement.firstTriangle].w);
 }
 
 fn vertexStride(placement: Placement) -> u32 {

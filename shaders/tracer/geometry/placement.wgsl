@@ -17,8 +17,9 @@ const IS_VISIBLE = 16u;
 const IS_MIRRORED = 32u;
 const IS_ALPHA_TESTED = 64u;
 const HAS_CULLED_BACK = 128u;
+const HAS_CULLED_FRONT = 256u;
 // The bits from here up hold 1 + the index of the object's Deformer, or 0.
-const DEFORMER_SHIFT = 8u;
+const DEFORMER_SHIFT = 9u;
 
 // Spelled out so that every kernel rounds alike, and the translation, which may be far larger, rounds once.
 fn transformPoint(rows: mat3x4f, point: vec3f) -> vec3f {

@@ -1,6 +1,8 @@
 #include "bindings.wgsl"
 #include "deformer.wgsl"
 
+override hasDeformers: bool = true;
+
 @group(1) @binding(6) var<storage, read> previousPlacements: array<Placement>;
 
 // Everything here is a sum of differences between the two poses, so that what did not move gives exactly zero, and a
@@ -33,25 +35,31 @@ fn deformedDisplacement(deformer: Deformer, vertex: u32, stride: u32) -> vec3f {
   return displacement;
 }
 
-// xyz: the point's world position last frame minus its present one. w: 1 if its object was visible then, else 0.
-fn previousDisplacement(point: TrianglePoint) -> vec4f {
-  let placement = placements[point.object];
-  let wasVisible = f32((previousPlacements[point.object].flags & IS_VISIBLE) != 0u);
-  let weights = vec3f(1.0 - point.barycentrics.x - point.barycentrics.y, point.barycentrics);
+struct TriangleMove {
+  // For each corner, its world position last frame minus its present one.
+  corners: mat3x3f,
+  wasVisible: bool,
+}
+
+fn loadTriangleMove(object: u32, triangle: u32) -> TriangleMove {
+  let placement = placements[object];
+  let change = previousPlacements[object].rows - placement.rows;
   let deformer = placement.flags >> DEFORMER_SHIFT;
-  var displacement = vec3f();
-  if (deformer != 0u) {
-    let vertices = meshData[placement.firstTriangle + point.triangle];
+  var corners = mat3x3f();
+  if (hasDeformers && deformer != 0u) {
+    let vertices = meshData[placement.firstTriangle + triangle];
     for (var i = 0u; i < 3u; i++) {
-      displacement += weights[i] * deformedDisplacement(deformers[deformer - 1u], vertices[i], vertexStride(placement));
+      corners[i] = deformedDisplacement(deformers[deformer - 1u], vertices[i], vertexStride(placement));
     }
-    return vec4f(displacement, wasVisible);
+  } else if (any(abs(change[0]) + abs(change[1]) + abs(change[2]) != vec4f())) {
+    let at = vertexAddresses(placement, triangle);
+    for (var i = 0u; i < 3u; i++) {
+      corners[i] = vec4f(vertexPosition(at[i]), 1.0) * change;
+    }
   }
-  let change = previousPlacements[point.object].rows - placement.rows;
-  if (any(abs(change[0]) + abs(change[1]) + abs(change[2]) != vec4f())) {
-    let at = vertexAddresses(placement, point.triangle);
-    let position = mat3x3f(vertexPosition(at.x), vertexPosition(at.y), vertexPosition(at.z)) * weights;
-    displacement = carriedDisplacement(point.object, position, vec3f());
-  }
-  return vec4f(displacement, wasVisible);
+  return TriangleMove(corners, (previousPlacements[object].flags & IS_VISIBLE) != 0u);
+}
+
+fn displacementAt(moved: TriangleMove, barycentrics: vec2f) -> vec3f {
+  return moved.corners * vec3f(1.0 - barycentrics.x - barycentrics.y, barycentrics);
 }

@@ -9,7 +9,7 @@
 const CLOSEST_HIT = 0u;
 // The search stops at the first hit that it finds.
 const ANY_HIT = 1u;
-// The closest hit but for the backs of objects that have HAS_CULLED_BACK, as in a rasteriser.
+// The closest hit but for the sides that HAS_CULLED_BACK and HAS_CULLED_FRONT mark, as in a rasteriser.
 const CLOSEST_UNCULLED_HIT = 2u;
 
 // Children that are still to be visited: x is the first of their kind, and y half of what intersectChildren gave.
@@ -34,6 +34,8 @@ struct Search {
   ray: Ray,
   query: u32,
   nearest: Nearest,
+  // The nearest culled back that was met. It may lie beyond `nearest`.
+  culled: Nearest,
   treeRay: TreeRay,
   nodes: ChildGroup,
   leaves: ChildGroup,
@@ -74,7 +76,7 @@ fn isTraceable(ray: Ray) -> bool {
 fn beginSearch(ray: Ray, query: u32) {
   let nodes = select(ChildGroup(), rootGroup(0u), isTraceable(ray));
   let nearest = Nearest(ray.tMax, NO_INDEX, NO_INDEX);
-  search = Search(ray, query, nearest, treeRayOf(ray), nodes, ChildGroup(), 0u, NO_INDEX, 0u);
+  search = Search(ray, query, nearest, nearest, treeRayOf(ray), nodes, ChildGroup(), 0u, NO_INDEX, 0u);
 }
 
 fn isSearching() -> bool {
@@ -101,16 +103,20 @@ fn visitNode() {
   traversalVisits.x++;
 }
 
-fn stopsRay(leaf: u32, isSecond: bool, sheared: mat2x4f, isClockwise: bool) -> bool {
+fn stopsRay(found: Nearest, sheared: mat2x4f, isClockwise: bool) -> bool {
   let culls = search.query == CLOSEST_UNCULLED_HIT;
   if (!hasAlphaTest && !culls) { return true; }
+  let leaf = found.triangle >> 1u;
   let object = objectOfPair(leaf, search.instance);
   let flags = placements[object].flags;
   // An instance's triangles are not mirrored: the ray is.
   let isBack = isClockwise != ((flags & IS_MIRRORED) != 0u && !isInstance(search.instance));
-  if (culls && isBack && (flags & HAS_CULLED_BACK) != 0u) { return false; }
+  if (culls && (flags & select(HAS_CULLED_FRONT, HAS_CULLED_BACK, isBack)) != 0u) {
+    if (isBack && found.t < search.culled.t) { search.culled = found; }
+    return false;
+  }
   if (!hasAlphaTest || (flags & IS_ALPHA_TESTED) == 0u) { return true; }
-  return passesAlphaTest(pointOnPair(leaf, isSecond, object, sheared));
+  return passesAlphaTest(pointOnPair(leaf, (found.triangle & 1u) != 0u, object, sheared));
 }
 
 fn intersectPair(leaf: u32) {
@@ -120,8 +126,9 @@ fn intersectPair(leaf: u32) {
   for (var pierced = piercedTriangles(sheared); pierced != 0u; pierced &= pierced - 1u) {
     let isSecond = pierced == 2u;
     let plane = crossPlane(corners, isSecond, ray.origin, ray.direction);
-    if (plane.t > 0.0 && plane.t < search.nearest.t && stopsRay(leaf, isSecond, sheared, plane.isClockwise)) {
-      search.nearest = Nearest(plane.t, 2u * leaf + u32(isSecond), search.instance);
+    let found = Nearest(plane.t, 2u * leaf + u32(isSecond), search.instance);
+    if (plane.t > 0.0 && plane.t < search.nearest.t && stopsRay(found, sheared, plane.isClockwise)) {
+      search.nearest = found;
     }
   }
 }

@@ -17,20 +17,24 @@ struct Optic {
   turn: vec3f,
 }
 
-fn loadOptic(point: TrianglePoint, normal: vec3f) -> Optic {
-  var positions: mat3x3f;
-  var normals: mat3x3f;
-  var moves: mat3x3f;
-  for (var i = 0u; i < 3u; i++) {
-    let corner = TrianglePoint(point.object, point.triangle, vec2f(vec2u(i) == vec2u(1u, 2u)));
-    let surface = loadSurface(corner);
-    positions[i] = surface.position;
-    normals[i] = surface.normal;
-    moves[i] = previousDisplacement(corner).xyz;
+// How far the normal turns along the two edges from the first corner, together.
+fn triangleBend(point: TrianglePoint) -> f32 {
+  let placement = placements[point.object];
+  if ((placement.flags & HAS_NORMALS) == 0u) {
+    return 0.0;
   }
+  let at = vertexAddresses(placement, point.triangle);
+  var normals: mat3x3f;
+  for (var i = 0u; i < 3u; i++) {
+    normals[i] = directionOr(transformNormal(placement.rows, unpackDirection(meshData[at[i]].w)), vec3f(0.0));
+  }
+  return distance(normals[1], normals[0]) + distance(normals[2], normals[0]);
+}
+
+fn loadOptic(point: TrianglePoint, normal: vec3f, moves: mat3x3f) -> Optic {
+  let positions = loadTriangleCorners(point.object, point.triangle);
   let edges = mat2x3f(positions[1] - positions[0], positions[2] - positions[0]);
-  let bend = distance(normals[1], normals[0]) + distance(normals[2], normals[0]);
-  var optic = Optic(bend / max(length(edges[0]) + length(edges[1]), 1e-18), vec3f(0.0));
+  var optic = Optic(triangleBend(point) / max(length(edges[0]) + length(edges[1]), 1e-18), vec3f(0.0));
   if (any(moves[1] != moves[0]) || any(moves[2] != moves[0])) {
     let face = directionOr(cross(edges[0], edges[1]), normal);
     let previous = directionOr(cross(edges[0] + (moves[1] - moves[0]), edges[1] + (moves[2] - moves[0])), face);
@@ -48,13 +52,13 @@ fn stepBack(image: VirtualImage, distance: f32, nearMove: vec3f, farMove: vec3f)
 
 // Exact for flat mirrors and thin panes, and paraxial otherwise. Every curved surface is taken to spread rays, which
 // keeps its image just behind it, where a real lens would throw it about.
-fn imageThrough(image: VirtualImage, crossing: Crossing) -> VirtualImage {
+fn imageThrough(image: VirtualImage, crossing: Crossing, moves: mat3x3f) -> VirtualImage {
   let ratio = crossing.iorRatio;
   if (ratio == 1.0) {
     return image;
   }
   let normal = unpackDirection(crossing.normal);
-  let optic = loadOptic(crossing.point, normal);
+  let optic = loadOptic(crossing.point, normal, moves);
   if (ratio > 0.0) {
     return VirtualImage(image.inverseDistance / ratio + optic.curvature * abs(1.0 - 1.0 / ratio), image.shift / ratio);
   }
@@ -100,20 +104,22 @@ fn motionOfImage(ray: CameraRay, image: VirtualImage, wasVisible: bool) -> vec4f
 fn sightMotion(sight: Sight, first: u32, ray: CameraRay) -> vec4f {
   let isBackground = sight.objectId == 0u;
   var image = VirtualImage(select(1.0 / max(sight.distance, 1e-18), 0.0, isBackground), vec3f(0.0));
-  var farMove = vec4f(0.0, 0.0, 0.0, 1.0);
+  var farMove = TriangleMove(mat3x3f(), true);
   if (!isBackground && sight.objectId != GROUND_ID) {
-    farMove = previousDisplacement(sight.point);
+    farMove = loadTriangleMove(sight.point.object, sight.point.triangle);
   }
-  var wasVisible = farMove.w > 0.0;
+  var wasVisible = farMove.wasVisible;
+  var farShift = displacementAt(farMove, sight.point.barycentrics);
   var distance = 0.0;
   for (var i = sight.crossings; i > 0u; i--) {
     let crossing = crossings[first + i - 1u];
-    let nearMove = previousDisplacement(crossing.point);
-    image = imageThrough(stepBack(image, distance, nearMove.xyz, farMove.xyz), crossing);
-    wasVisible = wasVisible && nearMove.w > 0.0;
+    let nearMove = loadTriangleMove(crossing.point.object, crossing.point.triangle);
+    let nearShift = displacementAt(nearMove, crossing.point.barycentrics);
+    image = imageThrough(stepBack(image, distance, nearShift, farShift), crossing, nearMove.corners);
+    wasVisible = wasVisible && nearMove.wasVisible;
     distance = crossing.distance;
-    farMove = nearMove;
+    farShift = nearShift;
   }
   // The camera's own move is left to the projection.
-  return motionOfImage(ray, stepBack(image, distance, vec3f(0.0), farMove.xyz), wasVisible);
+  return motionOfImage(ray, stepBack(image, distance, vec3f(0.0), farShift), wasVisible);
 }

@@ -1,9 +1,8 @@
 #include "../random.wgsl"
 #include "cluster.wgsl"
+#include "emitter-list.wgsl"
 
 @group(3) @binding(6) var<storage, read> lightClusters: array<LightCluster>;
-// For each object, 0 or the place in this array where the clusters of its triangles are listed.
-@group(3) @binding(7) var<storage, read> triangleClusters: array<u32>;
 
 const MAX_LIGHT_TREE_DEPTH = 32u;
 
@@ -79,11 +78,11 @@ fn chooseTreeLight(receiver: Receiver, top: vec4f, u: f32) -> Choice {
 
 // The probability that `chooseTreeLight` gives this triangle, times the sum of the top importances.
 fn triangleImportance(object: u32, triangle: u32, receiver: Receiver) -> f32 {
-  let list = triangleClusters[object];
+  let list = emitterEntry(object).y;
   if (list == 0u) {
     return 0.0;
   }
-  var cluster = triangleClusters[list + triangle];
+  var cluster = emitterEntry(list - 1u + triangle).x;
   var product = 1.0;
   for (var depth = 0u; depth < MAX_LIGHT_TREE_DEPTH; depth++) {
     let importances = siblingImportances(cluster & ~3u, receiver);

@@ -14,8 +14,8 @@ struct LightCounts {
   punctual: u32,
   // Emissive triangles, point lights and spot lights.
   inTree: u32,
-  // The clusters of the tree, or 0 if none of them is a triangle.
-  emitterClusters: u32,
+  // All emissive triangles, or 0 if they are many.
+  aimTargets: u32,
   hasManyEmitters: u32,
 }
 

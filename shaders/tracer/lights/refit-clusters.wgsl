@@ -5,6 +5,7 @@
 #include "../materials/emission.wgsl"
 #include "../random.wgsl"
 #include "cluster.wgsl"
+#include "emitter-list.wgsl"
 #include "punctual-list.wgsl"
 
 struct Level {
@@ -14,6 +15,7 @@ struct Level {
 
 @group(0) @binding(0) var<uniform> level: Level;
 @group(0) @binding(1) var<storage, read_write> lightClusters: array<LightCluster>;
+@group(0) @binding(2) var<storage, read_write> aimTargets: array<AimTarget>;
 
 const TEXTURE_TAPS = 32u;
 
@@ -39,6 +41,10 @@ fn fitTriangle(cluster: ptr<function, LightCluster>) {
   let surface = loadSurface(TrianglePoint(object, (*cluster).index, vec2f(1.0 / 3.0)));
   let corners = loadTriangleCorners(object, (*cluster).index);
   let edges = mat3x3f(corners[1] - corners[0], corners[2] - corners[1], corners[0] - corners[2]);
+  let place = emitterEntry(object).y - 1u + (*cluster).index;
+  if (place < lightCounts.aimTargets) {
+    aimTargets[place] = AimTarget(corners[0], mat2x3f(edges[0], -edges[2]), cross(edges[2], edges[0]));
+  }
   let emission = meanEmission(surface, object, (*cluster).index);
   (*cluster).center = surface.position;
   (*cluster).variance = (dot(edges[0], edges[0]) + dot(edges[1], edges[1]) + dot(edges[2], edges[2])) / 36.0;

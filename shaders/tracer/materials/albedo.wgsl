@@ -17,15 +17,19 @@ fn albedoAcrossLayers(column: f32, alpha: f32, first: u32, count: u32, position:
   return mix(lower, tabulatedAlbedo(column, alpha, first + below + 1u), steps - f32(below));
 }
 
-fn reflectionAlbedo(facets: Microfacets, outgoing: vec3f) -> vec2f {
-  let cosine = saturate(dot(outgoing, facets.normal));
-  if (facets.alpha == 0.0) {
+fn isotropicAlbedo(alpha: f32, cosine: f32) -> vec2f {
+  if (alpha == 0.0) {
     return vec2f(1.0, schlickWeight(cosine));
   }
+  return tabulatedAlbedo(albedoColumn(cosine, alpha), alpha, ALBEDO_REFLECTION).xy;
+}
+
+fn reflectionAlbedo(facets: Microfacets, outgoing: vec3f) -> vec2f {
+  let cosine = saturate(dot(outgoing, facets.normal));
   if (HAS_ANISOTROPY && facets.tangentAlpha > facets.alpha * 1.001) {
     return anisotropicAlbedo(facets, outgoing, cosine);
   }
-  return tabulatedAlbedo(albedoColumn(cosine, facets.alpha), facets.alpha, ALBEDO_REFLECTION).xy;
+  return isotropicAlbedo(facets.alpha, cosine);
 }
 
 fn anisotropicAlbedo(facets: Microfacets, outgoing: vec3f, cosine: f32) -> vec2f {

@@ -22,13 +22,13 @@ fn latticePoint(i: u32) -> vec3f {
 
 // Inverts `glassColumn`, which is `albedoColumn` at an eta of 1.
 fn cosineOfColumn(column: f32, alpha: f32, eta: f32) -> f32 {
-  var root = 0.5;
-  var change = 0.25;
-  for (var i = 0; i < 20; i++) {
-    root += select(-change, change, glassColumn(root * root, alpha, eta) < column);
-    change *= 0.5;
+  var roots = vec2f(0.0, 1.0);
+  // Not a counted loop, which a driver would unroll at a cost in compile time.
+  while (roots.y - roots.x > 1e-6) {
+    let middle = 0.5 * (roots.x + roots.y);
+    roots = select(vec2f(roots.x, middle), vec2f(middle, roots.y), glassColumn(middle * middle, alpha, eta) < column);
   }
-  return root * root;
+  return roots.y * (roots.x + roots.y) / 2.0;
 }
 
 fn viewAt(cosine: f32, tangentShare: f32) -> vec3f {

@@ -80,7 +80,7 @@ fn underFilm(bare: Fresnel, point: MaterialPoint, cosine: f32) -> Fresnel {
 // Each of the layers below adds its lobe to `bsdf` and its albedo to `bsdf.albedo`.
 fn addClearcoat(bsdf: ptr<function, Bsdf>, point: MaterialPoint) -> f32 {
   let facets = isotropicMicrofacets(point.clearcoatNormal, point.clearcoatRoughness);
-  let albedo = reflectionAlbedo(facets, (*bsdf).outgoing);
+  let albedo = isotropicAlbedo(facets.alpha, saturate(dot((*bsdf).outgoing, facets.normal)));
   let fresnel = compensated(Fresnel(vec3f(CLEARCOAT_REFLECTANCE), vec3f(1.0)), albedo);
   let reflected = point.clearcoat * totalReflectance(fresnel, albedo).x;
   (*bsdf).coatFacets = facets;

@@ -37,6 +37,8 @@ struct Path {
   medium: u32,
   // Whether the path has been reflected, and so cannot show the background.
   hasTurnedBack: bool,
+  // See cover.wgsl.
+  toCover: f32,
 }
 
 var<private> path: Path;

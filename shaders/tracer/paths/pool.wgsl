@@ -84,6 +84,7 @@ fn loadPath(column: u32) -> Nearest {
   path.cone = RayCone(direction.w, throughput.w);
   path.medium = (vertex.y >> MEDIUM_SHIFT) - 1u;
   path.hasTurnedBack = (vertex.y & HAS_TURNED_BACK) != 0u;
+  path.toCover = bitcast<f32>(hit.w);
   if (HAS_DISPERSION) {
     beginPathSpectrum(random1(path.sequence, SPECTRUM_DIMENSION));
     isPathMonochrome = (vertex.y & IS_MONOCHROME) != 0u;

@@ -82,7 +82,7 @@ fn continuePath(surface: Surface, bsdf: Bsdf) {
 
 // Gathers the light at a hit and chooses the next direction. Gives the shadow ray, of length 0 if there is none.
 fn scatter(hit: Hit) -> Ray {
-  let surface = loadSurface(hit.point);
+  var surface = loadSurface(hit.point);
   // A volume's inside says where the path has been, even if it began there or crossed a nested volume.
   if (isVolume(surface.material) && isLeaving(surface, path.direction)) {
     path.medium = surface.material;
@@ -97,6 +97,8 @@ fn scatter(hit: Hit) -> Ray {
     path.sum += vec4f(path.throughput * bsdf.unlitColor, 0.0);
     if (!isLast) {
       let isTranslucent = HAS_TRANSMISSION && maxComponent(bsdf.transmission) > 0.0;
+      // A ray that went on through the surface would start on the wrong side of it.
+      surface.position -= select(path.toCover, 0.0, isTranslucent) * path.direction;
       path.receiver = Receiver(surface.position, bsdf.facets.normal, select(OPAQUE_MIN_COSINE, 1.0, isTranslucent));
       path.lightOdds = 0.0;
       var shadow = Ray();

@@ -11,8 +11,8 @@ struct Request {
   maxCount: u32,
   bounces: u32,
   stream: u32,
-  // The workgroups that trace a batch, and how many paths each holds at a time.
-  pools: u32,
+  isWhiteNoise: u32,
+  // How many paths a workgroup holds at a time.
   poolColumns: u32,
 }
 

@@ -3,11 +3,12 @@ import deformerShader from '../../../shaders/tracer/geometry/deformer.wgsl';
 import poseLeaves from '../../../shaders/tracer/geometry/pose-leaves.wgsl';
 import refitNodes from '../../../shaders/tracer/geometry/refit-nodes.wgsl';
 import { runInSlices } from '../../bvh/slices.ts';
-import { type Bindings, compileKernels, type Kernel } from '../../gpu/kernel.ts';
+import { type Bindings, compileKernel, compileKernels, type Kernel } from '../../gpu/kernel.ts';
 import { submit } from '../../gpu/recorder.ts';
 import { disposeOnFailure, type Resources } from '../../gpu/resources.ts';
 import { packStructs } from '../../gpu/struct.ts';
 import { type Bounds, sceneBounds } from '../../scene/bounds.ts';
+import { hasDeformers } from '../../scene/posed-vertices.ts';
 import type { Pose, Scene, TaskOptions } from '../../scene/scene.ts';
 import { layOutDeformers, packDeformData } from './deformers.ts';
 import { Job } from './job.ts';
@@ -31,7 +32,7 @@ interface Parts {
   readonly tree: SceneTree;
   readonly placements: Placements;
   readonly buffers: Bindings;
-  readonly kernels: RefitKernels & { readonly deformVertices: Kernel };
+  readonly kernels: RefitKernels & { readonly deformVertices?: Kernel };
 }
 
 /** A scene's triangles on the GPU, in a tree that follows any pose without being rebuilt. */
@@ -58,11 +59,12 @@ export class GpuGeometry {
   static create(resources: Resources, scene: Scene, pose: Pose, options: GeometryOptions = {}): Promise<GpuGeometry> {
     const scope = resources.child();
     return disposeOnFailure(scope, async () => {
-      const [kernels, parts] = await Promise.all([
-        compileKernels(scope.device, { deformVertices, poseLeaves, refitNodes }),
+      const [kernels, deform, parts] = await Promise.all([
+        compileKernels(scope.device, { poseLeaves, refitNodes }),
+        hasDeformers(scene) ? compileKernel(scope.device, deformVertices) : undefined,
         uploadScene(scope, scene, pose, options),
       ]);
-      return new GpuGeometry(scope, { ...parts, kernels });
+      return new GpuGeometry(scope, { ...parts, kernels: { ...kernels, deformVertices: deform } });
     });
   }
 
@@ -113,15 +115,17 @@ export class GpuGeometry {
     materialOfObject: readonly number[],
     isAlphaTested: readonly boolean[],
     hasCulledBack: readonly boolean[] = [],
+    hasCulledFront: readonly boolean[] = [],
   ): void {
-    this.#placements.setMaterials(materialOfObject, isAlphaTested, hasCulledBack);
+    this.#placements.setMaterials(materialOfObject, isAlphaTested, hasCulledBack, hasCulledFront);
     this.#hasAlphaTest ||= isAlphaTested.includes(true);
   }
 
   #refit(...refits: Refit[]): void {
     submit(this.#device, (recorder) => {
       recorder.stage('pose');
-      this.#deform.record(recorder, this.#kernels.deformVertices, this.bindings);
+      const { deformVertices } = this.#kernels;
+      if (deformVertices) this.#deform.record(recorder, deformVertices, this.bindings);
       for (const refit of refits) refit.record(recorder, this.#kernels, this.bindings);
     });
   }

@@ -1,5 +1,6 @@
-import { Float16Array } from '@petamoriken/float16';
 import type { Work } from '../../bvh/slices.ts';
+import { encodeHalf } from '../../half.ts';
+import { boundsOf, diagonalOf } from '../../scene/bounds.ts';
 import { isDeformed } from '../../scene/posed-vertices.ts';
 import type { Primitive, Scene } from '../../scene/scene.ts';
 
@@ -48,13 +49,14 @@ export function layOutMeshes(scene: Scene): MeshLayout {
 
 export function* packMeshes(scene: Scene, layout: MeshLayout): Work<Uint32Array<ArrayBuffer>> {
   const words = new Uint32Array(layout.bytes / 4);
-  const views = { words, floats: new Float32Array(words.buffer), halves: new Float16Array(words.buffer) };
+  const views = { words, floats: new Float32Array(words.buffer), halves: new Uint16Array(words.buffer) };
   for (const [index, { firstTriangle, firstVertex }] of layout.ofPrimitive) {
     const primitive = scene.primitives[index];
     const { indices } = primitive;
     for (let from = 0, to = 4 * firstTriangle; from < indices.length; from += 3, to += 4) {
       for (let corner = 0; corner < 3; corner++) words[to + corner] = indices[from + corner];
     }
+    if (indices.length > 0) views.floats[4 * firstTriangle + 3] = diagonalOf(boundsOf(primitive.positions));
     const stride = vertexStride(primitive);
     for (let vertex = 0; vertex < vertexCount(primitive); vertex++) {
       const at = 4 * (firstVertex + vertex * stride);
@@ -74,7 +76,7 @@ export function* packMeshes(scene: Scene, layout: MeshLayout): Work<Uint32Array<
 }
 
 function packVertex(
-  { words, floats, halves }: { words: Uint32Array; floats: Float32Array; halves: Float16Array },
+  { words, floats, halves }: { words: Uint32Array; floats: Float32Array; halves: Uint16Array },
   at: number,
   { positions, normals, tangents, uvSets, colors }: Primitive,
   vertex: number,
@@ -92,7 +94,8 @@ function packVertex(
     floats[at + 5 + 4 * set] = uvs[2 * vertex + 1];
   }
   if (colors) {
-    for (let channel = 0; channel < 4; channel++) halves[2 * (at + 10) + channel] = colors[4 * vertex + channel];
+    for (let channel = 0; channel < 4; channel++)
+      halves[2 * (at + 10) + channel] = encodeHalf(colors[4 * vertex + channel]);
   } else if (stride === 3) {
     words.fill(TWO_HALF_ONES, at + 10, at + 12);
   }

@@ -21,7 +21,8 @@ const IS_VISIBLE = 16;
 const IS_MIRRORED = 32;
 const IS_ALPHA_TESTED = 64;
 const HAS_CULLED_BACK = 128;
-const DEFORMER_SHIFT = 8;
+const HAS_CULLED_FRONT = 256;
+const DEFORMER_SHIFT = 9;
 
 const { Placement } = placementShader.structs;
 const WORDS = Placement.size / 4;
@@ -82,11 +83,15 @@ export class Placements {
     materialOfObject: readonly number[],
     isAlphaTested: readonly boolean[],
     hasCulledBack: readonly boolean[],
+    hasCulledFront: readonly boolean[],
   ): void {
     const changed: number[] = [];
     for (const [object, material] of materialOfObject.entries()) {
-      const flags = (isAlphaTested[object] ? IS_ALPHA_TESTED : 0) | (hasCulledBack[object] ? HAS_CULLED_BACK : 0);
-      const hasNewFlag = this.#setFlags(object, IS_ALPHA_TESTED | HAS_CULLED_BACK, flags);
+      const flags =
+        (isAlphaTested[object] ? IS_ALPHA_TESTED : 0) |
+        (hasCulledBack[object] ? HAS_CULLED_BACK : 0) |
+        (hasCulledFront[object] ? HAS_CULLED_FRONT : 0);
+      const hasNewFlag = this.#setFlags(object, IS_ALPHA_TESTED | HAS_CULLED_BACK | HAS_CULLED_FRONT, flags);
       if (hasNewFlag || this.#words[object * WORDS + MATERIAL] !== material) changed.push(object);
       this.#words[object * WORDS + MATERIAL] = material;
     }

@@ -35,13 +35,14 @@ export function isInstance(scene: Scene, plan: TreePlan, object: number): boolea
   return plan.instanced.has(scene.objects[object].primitive) && !isDeformed(scene, scene.objects[object]);
 }
 
-/** For each node, the nearest of itself and its ancestors that an animation moves or hides, or -1. */
+/** For each node, the nearest of itself and its ancestors that an animation or a host moves, or -1. */
 function moverOfNodes({ nodes, animations }: Scene): Int32Array {
   const movers = new Int32Array(nodes.length).fill(-1);
   for (const { node, path } of animations.flatMap(({ channels }) => channels)) {
     if (path !== 'weights') movers[node] = node;
   }
-  for (const [node, { parent }] of nodes.entries()) {
+  for (const [node, { parent, moves }] of nodes.entries()) {
+    if (moves) movers[node] = node;
     if (movers[node] < 0 && parent >= 0) movers[node] = movers[parent];
   }
   return movers;

@@ -1,4 +1,5 @@
 import clusterShader from '../../../shaders/tracer/lights/cluster.wgsl';
+import type { Work } from '../../bvh/slices.ts';
 import { worldFromNode } from '../../scene/pose.ts';
 import { worldPositions } from '../../scene/posed-vertices.ts';
 import type { Pose, Scene } from '../../scene/scene.ts';
@@ -14,7 +15,8 @@ export interface TreeMembers {
 /** The shape of the tree. The GPU fills in where the clusters are and how bright. */
 export interface LightTree {
   readonly clusters: Uint32Array;
-  readonly triangleClusters: Uint32Array;
+  /** The texels of emitter-list.wgsl, in whole rows. */
+  readonly emitterList: Uint32Array<ArrayBuffer>;
   /** The clusters of each depth, from the root's children down. */
   readonly levels: readonly { readonly start: number; readonly end: number }[];
 }
@@ -34,6 +36,8 @@ interface Part {
   readonly extent: number;
 }
 
+/** As in emitter-list.wgsl. */
+export const EMITTER_LIST_WIDTH = 1024;
 // As in cluster.wgsl.
 const EMPTY_CLUSTER = 0xffffffff;
 const INNER_CLUSTER = 0xfffffffe;
@@ -42,14 +46,15 @@ const PUNCTUAL_CLUSTER = 0xfffffffd;
 const MAX_SPATIAL_DEPTH = 14;
 
 /** Splits at the middle of the longest side, which keeps separate lamps in separate clusters. */
-export function buildLightTree(scene: Scene, pose: Pose, members: TreeMembers): LightTree {
-  const { centers, owners, indices } = gatherLights(scene, pose, members);
+export function* buildLightTree(scene: Scene, pose: Pose, members: TreeMembers): Work<LightTree> {
+  const { centers, owners, indices } = yield* gatherLights(scene, pose, members);
   const order = owners.map((_, light) => light);
-  const triangleClusters = new Uint32Array(scene.objects.length + order.length);
-  let listEnd = scene.objects.length;
+  const rows = Math.ceil(Math.max(scene.objects.length, order.length, 1) / EMITTER_LIST_WIDTH);
+  const emitterList = new Uint32Array(2 * rows * EMITTER_LIST_WIDTH);
+  let listed = 0;
   for (const object of members.objects) {
-    triangleClusters[object] = listEnd;
-    listEnd += triangleCount(scene, object);
+    emitterList[2 * object + 1] = listed + 1;
+    listed += triangleCount(scene, object);
   }
 
   const { size, members: fields } = clusterShader.structs.LightCluster;
@@ -58,12 +63,14 @@ export function buildLightTree(scene: Scene, pose: Pose, members: TreeMembers): 
   const clusters = new Uint32Array((size / 4) * (4 + Math.ceil((8 / 3) * order.length)));
   const levels = [];
   let count = 0;
+  let placed = 0;
   let nodes = [{ cluster: 0, part: measure(centers, order, 0, order.length) }];
   while (nodes.length > 0) {
     const end = count + 4 * nodes.length;
     levels.push({ start: count, end });
     const below: typeof nodes = [];
     for (const node of nodes) {
+      if (count % 256 === 0 || node.part.end - node.part.start > 256) yield placed / (order.length || 1);
       const parts = splitInFour(centers, order, node.part, levels.length <= MAX_SPATIAL_DEPTH);
       for (let place = 0; place < 4; place++, count++) {
         const part = parts[place];
@@ -79,13 +86,14 @@ export function buildLightTree(scene: Scene, pose: Pose, members: TreeMembers): 
           const light = order[part.start];
           clusters[at + owner] = owners[light];
           clusters[at + index] = indices[light];
-          if (owners[light] !== PUNCTUAL_CLUSTER) triangleClusters[scene.objects.length + light] = count;
+          emitterList[2 * light] = count;
+          placed++;
         }
       }
     }
     nodes = below;
   }
-  return { clusters: clusters.subarray(0, (count * size) / 4), triangleClusters, levels };
+  return { clusters: clusters.subarray(0, (count * size) / 4), emitterList, levels };
 }
 
 export function lightCount(scene: Scene, { objects, punctual }: TreeMembers): number {
@@ -97,7 +105,7 @@ export function triangleCount(scene: Scene, object: number): number {
 }
 
 /** Triangles first. A centre is that of the triangle's box, so that the two halves of a rectangle stay together. */
-function gatherLights(scene: Scene, pose: Pose, members: TreeMembers): Lights {
+function* gatherLights(scene: Scene, pose: Pose, members: TreeMembers): Work<Lights> {
   const count = lightCount(scene, members);
   const [centers, owners, indices] = [new Float32Array(3 * count), new Uint32Array(count), new Uint32Array(count)];
   let light = 0;
@@ -105,6 +113,7 @@ function gatherLights(scene: Scene, pose: Pose, members: TreeMembers): Lights {
     const positions = worldPositions(scene, pose, scene.objects[object]);
     const corners = scene.primitives[scene.objects[object].primitive].indices;
     for (let at = 0; at < corners.length; at += 3, light++) {
+      if (light % 4096 === 0) yield 0;
       for (let axis = 0; axis < 3; axis++) {
         const a = positions[3 * corners[at] + axis];
         const b = positions[3 * corners[at + 1] + axis];

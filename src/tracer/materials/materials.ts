@@ -37,8 +37,10 @@ export class GpuMaterials {
     checkRange('textureBudgetBytes', textureBudgetBytes, 1024, 2 ** 36);
     const resources = parent.child();
     return disposeOnFailure(resources, async () => {
-      const albedo = await AlbedoTable.create(resources);
-      const atlas = await createAtlas(resources, scene, textureBudgetBytes);
+      const [albedo, atlas] = await Promise.all([
+        AlbedoTable.create(resources),
+        createAtlas(resources, scene, textureBudgetBytes),
+      ]);
       return new GpuMaterials(resources, scene.materials, atlas, albedo);
     });
   }
@@ -56,22 +58,26 @@ export class GpuMaterials {
       materialSampler: this.#device.createSampler({ minFilter: 'linear', magFilter: 'linear' }),
       albedoTable: albedo.texture,
     };
-    this.#write(0, materials);
+    this.#write([[0, materials]]);
   }
 
   /**
-   * Replaces a material in place, from the next submission on. It may use any texture that the scene's materials use.
-   * A feature shows only in kernels whose constants include it.
+   * Replaces materials by index, from the next submission on: all, or none if one is refused. They may use any texture
+   * that the scene's materials use. A feature shows only in kernels whose constants include it.
    */
-  update(index: number, material: Material): void {
-    checkInteger('The material index', index, 0, this.#count - 1);
-    this.#write(index, [material]);
+  update(materials: ReadonlyMap<number, Material>): void {
+    for (const index of materials.keys()) checkInteger('The material index', index, 0, this.#count - 1);
+    this.#write([...materials].map(([index, material]) => [index, [material]]));
   }
 
-  #write(first: number, materials: readonly Material[]): void {
-    const view = new DataView(new ArrayBuffer(materials.length * MATERIAL_BYTES));
-    for (const [i, material] of materials.entries()) writeMaterial(view, i * MATERIAL_BYTES, material, this.#atlas);
-    this.#albedo.buildFor(materialConstants(materials));
-    this.#device.queue.writeBuffer(this.#buffer, first * MATERIAL_BYTES, view.buffer);
+  #write(runs: readonly (readonly [first: number, materials: readonly Material[]])[]): void {
+    const packed = runs.map(([, materials]) => {
+      const view = new DataView(new ArrayBuffer(materials.length * MATERIAL_BYTES));
+      for (const [i, material] of materials.entries()) writeMaterial(view, i * MATERIAL_BYTES, material, this.#atlas);
+      return view.buffer;
+    });
+    this.#albedo.buildFor(materialConstants(runs.flatMap(([, materials]) => materials)));
+    const { queue } = this.#device;
+    for (const [i, [first]] of runs.entries()) queue.writeBuffer(this.#buffer, first * MATERIAL_BYTES, packed[i]);
   }
 }

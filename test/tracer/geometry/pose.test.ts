@@ -145,7 +145,8 @@ gpuTest('displacement is the difference of two poses, and exactly zero at rest, 
   const previous = new PreviousPose(resources, geometry);
   const points = Array.from({ length: 70 }, (_, i) => [i % 7, 20 + (i % 50), random() / 2, random() / 2]);
   const body = `return array(
-    previousDisplacement(TrianglePoint(u32(a.x), u32(a.y), a.zw)), vec4f(f32(isObjectVisible(u32(a.x)))));`;
+    vec4f(displacementAt(loadTriangleMove(u32(a.x), u32(a.y)), a.zw),
+      f32(loadTriangleMove(u32(a.x), u32(a.y)).wasVisible)), vec4f(f32(isObjectVisible(u32(a.x)))));`;
   const options = { outputs: 2, shaders: [previousShader], bindings: previous.bindings };
   for (const [then, now] of [
     [0, 1],

@@ -171,9 +171,11 @@ gpuTest('a kernel with only the features of its material gives the same result',
 gpuTest('an update takes effect in place, new features included, and bad ones are refused', async ({ resources }) => {
   const { gpu, run } = await probeMaterials(resources, [{ material: { baseColor: [0, 0, 0] } }, { material: {} }]);
   const { bytes } = resources;
-  gpu.update(0, materialWith({ ...CLEAR_GLASS, roughness: 0.8 }));
+  gpu.update(new Map([[0, materialWith({ ...CLEAR_GLASS, roughness: 0.8 })]]));
   expect(resources.bytes).toBe(bytes);
   expectNear((await sampledAlbedos(run)).flat(), Array(6).fill(1), 0.01);
-  expect(() => gpu.update(2, materialWith({}))).toThrow(/index is 2/);
-  expect(() => gpu.update(0, materialWith({ name: 'Oak', roughness: Number.NaN }))).toThrow(/roughness of .*Oak/);
+  expect(() => gpu.update(new Map([[2, materialWith({})]]))).toThrow(/index is 2/);
+  expect(() => gpu.update(new Map([[0, materialWith({ name: 'Oak', roughness: Number.NaN })]]))).toThrow(
+    /roughness of .*Oak/,
+  );
 });

@@ -146,7 +146,7 @@ gpuTest('a missing or short image is refused by material and slot, and leaks not
   await expect(create([{ width: 2, height: 2, data: new Uint8Array(12) }])).rejects.toThrow(/four bytes a pixel/);
   expect(resources.bytes).toBe(0);
   const gpu = await create([plain(1, [0, 0, 0, 0])]);
-  expect(() => gpu.update(0, materialWith(withBaseColor(1)))).toThrow(/is image 1/);
+  expect(() => gpu.update(new Map([[0, materialWith(withBaseColor(1))]]))).toThrow(/is image 1/);
 });
 
 const squares = (count, side) => Array(count).fill({ width: side, height: side });
