@@ -15,6 +15,7 @@ test('every half, every tie and their neighbours round as the polyfill rounds th
   const extremes = Float32Array.of(65519.99, 65520, -1e30, 1e-30, -1e-45);
   for (const floats of [values, between(0.499), between(0.5), between(0.501), extremes]) {
     const expected = new Uint16Array(new Float16Array(floats).buffer);
-    expect(encodeHalves(floats).findIndex((bits, i) => bits !== expected[i])).toBe(-1);
+    const isWrong = (bits, i) => (Number.isNaN(floats[i]) ? bits !== 0x7e00 : bits !== expected[i]);
+    expect(encodeHalves(floats).findIndex(isWrong)).toBe(-1);
   }
 });

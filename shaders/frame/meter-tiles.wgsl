@@ -12,7 +12,10 @@ fn main(
   @builtin(local_invocation_index) thread: u32,
 ) {
   let color = loadSamples(vec2i(id.xy)).color;
-  let sum = sumWorkgroup(thread, vec2f(luminance(color.rgb), color.a));
+  let light = luminance(color.rgb);
+  // Hosts that have no use for alpha often write 0.
+  let coverage = select(color.a, 1.0, color.a == 0.0 && light > 0.0);
+  let sum = sumWorkgroup(thread, vec2f(light, coverage));
   if (thread == 0u) {
     tileSums[tileIndex(tile.xy)] = sum;
   }

@@ -17,21 +17,18 @@ struct Layer {
   // 0 for a ReLU.
   lowest: f32,
   highest: f32,
+  // Only for a layer that runs in bands: the first row to compute and the end, then each image's `stored` rows.
+  rows: vec2u,
+  addendRows: vec2u,
+  outputRows: vec2u,
+  pooledRows: vec2u,
+  sourceRows: array<vec4u, 3>,
 }
 
 @group(0) @binding(0) var<uniform> run: Run;
 @group(0) @binding(1) var<uniform> layer: Layer;
 @group(0) @binding(2) var<storage> biases: array<Channels>;
 @group(0) @binding(3) var<storage, read_write> output: array<Channels>;
-
-fn denseIndex(size: vec2u, plane: u32, pixel: vec2u) -> u32 {
-  return tensorIndex(TensorLayout(0, size.x, size.x * size.y), plane, pixel);
-}
-
-// Depth-to-space: four computed planes in a row are the 2x2 pixels of one output plane.
-fn shuffledIndex(size: vec2u, plane: u32, pixel: vec2u) -> u32 {
-  return denseIndex(2 * size, plane / 4, 2 * pixel + vec2u(plane % 2, plane / 2 % 2));
-}
 
 // The coordinate may have wrapped below zero.
 fn clampedTo(length: u32, coordinate: u32) -> u32 {

@@ -1,5 +1,3 @@
-#include "../inference/tensor.wgsl"
-
 // The softmax budget, in integers so that its total is exact. Logits are centred, bounded and sorted into bins; each
 // bin's pixels get a share, in 1/256 samples above the floor; a running sum of shares rounds them to whole counts.
 const BINS = 511u;
@@ -7,7 +5,6 @@ const LOGIT_BOUND = 4.0;
 const SHARE_BITS = 8u;
 
 struct Budget {
-  logits: TensorLayout,
   floorCount: u32,
   maxShare: u32,
   // The sum of all shares: modulo 2^32, and roughly.

@@ -1,11 +1,13 @@
 #include "../common/finite.wgsl"
 #include "../frame/frame.wgsl"
+#include "../inference/tensor.wgsl"
 #include "budget.wgsl"
 
 @group(0) @binding(1) var<storage, read> logits: array<vec4<Real>>;
+@group(0) @binding(10) var<uniform> logitsLayout: TensorLayout;
 
 fn loadLogit(pixel: vec2u) -> f32 {
-  let logit = f32(logits[tensorIndex(budget.logits, 0u, pixel)].x);
+  let logit = f32(logits[tensorIndex(logitsLayout, frame.size, 0u, pixel)].x);
   return select(0.0, clamp(logit, -1e4, 1e4), isFinite(logit));
 }
 

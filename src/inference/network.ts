@@ -1,27 +1,62 @@
+import tensorShader from '../../shaders/inference/tensor.wgsl';
 import type { Tier } from '../gpu/device.ts';
 import type { Recorder } from '../gpu/recorder.ts';
+import type { Resources, Uniform } from '../gpu/resources.ts';
 import type { Size } from '../image/image.ts';
+import type { Shape } from '../model/graph.ts';
 
-/** The values of `TensorLayout` in shaders/inference/tensor.wgsl, counted in vec4 elements. */
-export type TensorLayout = { readonly origin: number; readonly rowStride: number; readonly planeStride: number };
+/** The rows of an image from `first` up to, but without, `end`. */
+export interface Rows {
+  readonly first: number;
+  readonly end: number;
+}
 
-export interface Tensor {
-  readonly channels: number;
-  /** The same object for the network's whole life. No two outputs overlap. */
+/** A network's input or one of its outputs, or a band of their rows. shaders/inference/tensor.wgsl addresses it. */
+export interface Tensor extends Shape {
   readonly binding: GPUBuffer | GPUBufferBinding;
-  /** Only an input that is too large for one binding has this: its planes from `firstPlane` on, in the same layout. */
-  readonly overflow?: { readonly firstPlane: number; readonly binding: GPUBufferBinding };
-  /** Where its pixels lie when the network runs at `size`. */
-  layout(size: Size): TensorLayout;
+  /** Its `TensorLayout`. */
+  readonly layout: Uniform;
+  /** The rows to write or read, at its own level. They may pass the end of a frame that is smaller than the capacity. */
+  readonly rows: Rows;
+}
+
+/** Records the work on both sides of a network. Where tensors are too large to bind, each is called for many bands. */
+export interface NetworkEnds {
+  /**
+   * Fills every plane of the rows, which start at a multiple of 16. The same row may be asked for again, and must then
+   * get the same values.
+   */
+  writeInput?(input: Tensor): void;
+  /** The rows start at a multiple of 64 of the input's, which has been written up to 16 rows on both sides of them. */
+  readOutputs?(outputs: Readonly<Record<string, Tensor>>): void;
 }
 
 /** A graph with its weights and memory on the GPU, ready to run at any size up to the capacity it was made for. */
 export interface Network {
-  /** Write every plane and pixel of it before each run. A run may overwrite it. */
-  readonly input: Tensor;
-  readonly outputs: Readonly<Record<string, Tensor>>;
   /** Records one run. Allocates and compiles nothing, even when `size` changes. `size` comes from `paddedSize`. */
-  record(recorder: Recorder, size: Size): void;
+  record(recorder: Recorder, size: Size, ends?: NetworkEnds): void;
+}
+
+/** `stored` are the rows that the binding holds. */
+export function createTensor(
+  resources: Resources,
+  { channels, level }: Shape,
+  binding: Tensor['binding'],
+  rows: Rows,
+  stored = rows,
+): Tensor {
+  const layout = resources.uniform('tensor layout', tensorShader.structs.TensorLayout);
+  layout.write({ stored: firstAndCount(stored), firstRow: rows.first, level });
+  return { channels, level, binding, layout, rows };
+}
+
+export function firstAndCount({ first, end }: Rows): [number, number] {
+  return [first, end - first];
+}
+
+/** The part of an image that lies in `rows`. */
+export function sizeWithin({ width, height }: Size, { first, end }: Rows): Size {
+  return { width, height: Math.min(height, end) - first };
 }
 
 /** Five halvings must leave whole pixels. */

@@ -11,8 +11,9 @@ import type { SampleRequest } from '../frame/images.ts';
 import type { Tier } from '../gpu/device.ts';
 import type { Kernel } from '../gpu/kernel.ts';
 import type { Uniform } from '../gpu/resources.ts';
-import { paddedSize, type Tensor } from '../inference/network.ts';
+import type { Tensor } from '../inference/network.ts';
 import { compileTensorKernels } from '../inference/tensor-kernels.ts';
+import { countImage } from './count-image.ts';
 
 const SHADERS = { sumLogits, meanTiles, countBins, solveShares, sumShares, scanTiles, roundShares };
 type Kernels = Record<keyof typeof SHADERS, Kernel>;
@@ -37,10 +38,11 @@ export class SoftmaxBudget {
     return new SoftmaxBudget(context, await compileTensorKernels(context.resources.device, SHADERS, tier));
   }
 
-  private constructor({ resources, capacity }: StageContext, kernels: Kernels) {
+  private constructor(context: StageContext, kernels: Kernels) {
+    const { resources, capacity } = context;
     this.#kernels = kernels;
     this.#budget = resources.uniform('budget', budgetShader.structs.Budget);
-    this.#counts = resources.texture('sample counts', capacity, 'r32uint');
+    this.#counts = countImage(context);
     this.#buffers = {
       tileSums: resources.buffer('budget tiles', 8 * (tileCount(capacity) + 1)),
       mean: resources.buffer('mean logit', 4),
@@ -56,16 +58,21 @@ export class SoftmaxBudget {
     const { floor, cap } = countLimits(spp);
     const totalShares = (total - floor * pixels) * SHARES_PER_SAMPLE;
     this.#budget.write({
-      logits: logits.layout(paddedSize(size)),
       floorCount: floor,
       maxShare: (cap - floor) * SHARES_PER_SAMPLE,
       totalShares: totalShares % 2 ** 32,
       roughTotalShares: totalShares,
     });
     const counts = this.#counts;
-    const bindings = { ...this.#buffers, frame: frame.uniform, budget: this.#budget, logits: logits.binding, counts };
+    const bindings = {
+      ...this.#buffers,
+      frame: frame.uniform,
+      budget: this.#budget,
+      logits: logits.binding,
+      logitsLayout: logits.layout,
+      counts,
+    };
     const kernels = this.#kernels;
-    recorder.flush().clearBuffer(this.#buffers.histogram);
     recorder.stage('budget');
     recorder.dispatchPixels(kernels.sumLogits, bindings, size);
     recorder.dispatch(kernels.meanTiles, bindings, 1);

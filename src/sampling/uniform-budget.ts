@@ -3,6 +3,7 @@ import type { Frame, StageContext } from '../frame/frame.ts';
 import type { SampleRequest } from '../frame/images.ts';
 import { compileKernel, type Kernel } from '../gpu/kernel.ts';
 import type { Uniform } from '../gpu/resources.ts';
+import { countImage } from './count-image.ts';
 
 /** Spreads exactly round(pixels x spp) samples as evenly as whole numbers allow. */
 export class UniformBudget {
@@ -14,10 +15,10 @@ export class UniformBudget {
     return new UniformBudget(context, await compileKernel(context.resources.device, shader));
   }
 
-  private constructor({ resources, capacity }: StageContext, kernel: Kernel) {
+  private constructor(context: StageContext, kernel: Kernel) {
     this.#kernel = kernel;
-    this.#budget = resources.uniform('uniform budget', shader.structs.UniformBudget);
-    this.#counts = resources.texture('sample counts', capacity, 'r32uint');
+    this.#budget = context.resources.uniform('uniform budget', shader.structs.UniformBudget);
+    this.#counts = countImage(context);
   }
 
   record(frame: Frame, spp: number): SampleRequest {

@@ -7,7 +7,7 @@ import { createWgslNetworks } from '../../src/inference/wgsl/networks.ts';
 import { parseGraph } from '../../src/model/parse-graph.ts';
 import { gpuTest } from '../support/gpu.ts';
 import { conv, maxPool, node, onnxFile, resize } from '../support/onnx.ts';
-import { readTensor, writeTensor } from '../support/tensor.ts';
+import { runNetwork } from '../support/tensor.ts';
 
 const graphOf = (...nodes) => parseGraph('net.onnx', onnxFile(nodes));
 const capacity = { width: 32, height: 32 };
@@ -46,9 +46,8 @@ gpuTest(
 gpuTest('an overflow in f16 saturates, and does not become an infinity', async ({ device, resources }) => {
   const graph = graphOf(conv('x', 'y', [4, 1, 1], { weight: 1000 }));
   const [network] = await createWgslNetworks(resources, [graph], { tier: 'f16', capacity });
-  writeTensor(device, network.input, 'f16', capacity, new Float32Array(4 * 32 * 32).fill(20));
-  submit(device, (recorder) => network.record(recorder, capacity));
-  expect(new Set(await readTensor(device, network.outputs.y, 'f16', capacity, 0))).toEqual(new Set([65504]));
+  const { y } = await runNetwork({ device, network, tier: 'f16' }, capacity, new Float32Array(4 * 32 * 32).fill(20));
+  expect(new Set(y)).toEqual(new Set([65504]));
 });
 
 gpuTest('can make each layer a stage, under the label that describes it', async ({ resources }) => {

@@ -1,14 +1,10 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect } from 'vitest';
 import { createLibraryNetworks } from '../../src/inference/library/networks.ts';
-import { SplitRecorder } from '../../src/inference/library/split-recorder.ts';
 import { chooseKernel } from '../../src/inference/wgsl/choose-kernel.ts';
-import { fuseGraph, planesOf } from '../../src/inference/wgsl/layers.ts';
-import { planMemory } from '../../src/inference/wgsl/memory-plan.ts';
 import { createWgslNetworks } from '../../src/inference/wgsl/networks.ts';
-import { detachHead } from '../../src/model/detach-head.ts';
 import { MODEL_PRESETS } from '../../src/model/model.ts';
 import { parseGraph } from '../../src/model/parse-graph.ts';
 import { loadModelFolder } from '../../src/node/model-folder.ts';
@@ -16,7 +12,7 @@ import { onnx } from '../../src/node/onnx.ts';
 import { tfjs } from '../../src/node/tfjs.ts';
 import { gpuTest } from '../support/gpu.ts';
 import { runPython } from '../support/python.ts';
-import { readTensor, writeTensor } from '../support/tensor.ts';
+import { runNetwork } from '../support/tensor.ts';
 
 const capacity = { width: 96, height: 64 };
 const SIZES = [capacity, { width: 32, height: 32 }, { width: 64, height: 32 }];
@@ -48,17 +44,7 @@ function example(prefix, { width, height }, name) {
   return new Float32Array(Uint8Array.from(readFileSync(join(folder, `${prefix}.${width}x${height}.${name}`))).buffer);
 }
 
-async function run({ device, network, graph, tier, prefix }, size) {
-  writeTensor(device, network.input, tier, size, example(prefix, size, 'features'));
-  const recorder = new SplitRecorder(device);
-  network.record(recorder, size);
-  await recorder.submit();
-  const outputs = {};
-  for (const [name, { level }] of Object.entries(graph.outputs)) {
-    outputs[name] = await readTensor(device, network.outputs[name], tier, size, level);
-  }
-  return outputs;
-}
+const run = (subject, size) => runNetwork(subject, size, example(subject.prefix, size, 'features'));
 
 async function expectParity(subject, size, tolerances = TOLERANCES) {
   for (const [name, actual] of Object.entries(await run(subject, size))) {
@@ -82,7 +68,6 @@ async function modelSubjects(resources, preset, options, create = createWgslNetw
   return ['sampler', 'denoiser'].map((name, i) => ({
     device: resources.device,
     network: networks[i],
-    graph: model[name],
     tier: options.tier,
     prefix: join(preset, name),
   }));
@@ -113,7 +98,7 @@ for (const tier of ['f16', 'f32', 'matrix']) {
       async ({ device, resources }) => {
         const graph = parseGraph(form, readFileSync(join(folder, `${form}.onnx`)));
         const [network] = await createWgslNetworks(resources, [graph], { tier, capacity, kernelFor: kernelAt4k });
-        for (const size of SIZES) await expectParity({ device, network, graph, tier, prefix: form }, size);
+        for (const size of SIZES) await expectParity({ device, network, tier, prefix: form }, size);
       },
       deviceOptions,
     );
@@ -144,7 +129,7 @@ for (const backend of [onnx, tfjs]) {
     gpuTest(`${form} on ${backend.name} matches PyTorch`, async ({ device, resources }) => {
       const graph = parseGraph(form, readFileSync(join(folder, `${form}.onnx`)));
       const [network] = await create(resources, [graph], { tier: 'f32', capacity: wide });
-      await expectParity({ device, network, graph, tier: 'f32', prefix: form }, wide);
+      await expectParity({ device, network, tier: 'f32', prefix: form }, wide);
     });
   }
 }
@@ -159,16 +144,4 @@ gpuTest('the same input gives the same bits, whatever ran before and whatever th
   await run(denoiser, capacity);
   expect(first.equals(await bitsOf(denoiser))).toBe(true);
   expect(first.equals(await bitsOf(retiled))).toBe(true);
-});
-
-test.each([
-  ['f16', 8, 205],
-  ['f32', 16, 410],
-])('the tensors of fast at 1920x1088 in %s fit default bindings', async (_, elementBytes, mostMib) => {
-  const { sampler, denoiser } = await loadModelFolder(join(folder, 'fast'));
-  const planeMib = (1920 * 1088 * elementBytes) / 2 ** 20;
-  const graphs = [sampler, detachHead(denoiser, 'full', 16).graph].map((graph) => fuseGraph(graph, 128 / planeMib));
-  const { bufferBytes } = planMemory(graphs, (shape) => (2 ** 20 * planeMib * planesOf(shape)) / 4 ** shape.level);
-  expect(Math.max(...bufferBytes) / 2 ** 20).toBeLessThanOrEqual(128);
-  expect(bufferBytes.reduce((a, b) => a + b) / 2 ** 20).toBeLessThanOrEqual(mostMib);
 });

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { readImage } from '../../src/gpu/readback.ts';
-import { paddedSize } from '../../src/inference/network.ts';
+import { createTensor, paddedSize } from '../../src/inference/network.ts';
 import { countLimits, SoftmaxBudget } from '../../src/sampling/softmax-budget.ts';
 import { UniformBudget } from '../../src/sampling/uniform-budget.ts';
 import { gpuTest, seededRandom, stageHarness } from '../support/gpu.ts';
@@ -16,8 +16,8 @@ async function softmaxCounts(resources, capacity = CAPACITY) {
     const { width, height } = paddedSize(size);
     const values = new Float32Array(4 * width * height);
     for (let i = 0; i < width * height; i++) values[4 * i] = logitAt(i % width, Math.floor(i / width));
-    const layout = () => ({ origin: 0, rowStride: width, planeStride: width * height });
-    const logits = { channels: 1, binding: resources.upload('logits', values), layout };
+    const rows = { first: 0, end: height };
+    const logits = createTensor(resources, { channels: 1, level: 0 }, resources.upload('logits', values), rows);
     const { counts } = runFrame((frame) => budget.record(frame, logits, spp), { size });
     return (await readImage(resources.device, counts, size)).data;
   };
@@ -45,6 +45,31 @@ for (const [name, logitAt] of Object.entries(LOGITS)) {
     }
   });
 }
+
+gpuTest(
+  'any size, budget and spread of logits gives the exact total within the limits (seed 11)',
+  async ({ resources }) => {
+    const countsOf = await softmaxCounts(resources);
+    const next = seededRandom(11);
+    const between = (low, high) => low * (high / low) ** next();
+    for (let trial = 0; trial < 120; trial++) {
+      const size = {
+        width: Math.floor(between(1, CAPACITY.width + 1)),
+        height: Math.floor(between(1, CAPACITY.height + 1)),
+      };
+      const [spp, spread, offset] = [between(0.25, 4096), between(1e-4, 1e6), between(1e-3, 1e5) * (next() - 0.5)];
+      const [oddShare, power] = [next() < 0.3 ? next() : 0, between(0.2, 40)];
+      const odd = () => [Number.NaN, Infinity, -Infinity, 3e38, -0][Math.floor(5 * next())];
+      const counts = await countsOf(size, spp, () => (next() < oddShare ? odd() : offset + spread * next() ** power));
+      const { floor, cap } = countLimits(spp);
+      expect(sum(counts), `total of trial ${trial}`).toBe(Math.round(size.width * size.height * spp));
+      expect(
+        counts.find((count) => count < floor || count > cap),
+        `a count of trial ${trial}`,
+      ).toBeUndefined();
+    }
+  },
+);
 
 gpuTest('flat logits give every pixel the same count', async ({ resources }) => {
   expect(new Set(await (await softmaxCounts(resources))(CAPACITY, 4, LOGITS.flat))).toEqual(new Set([4]));

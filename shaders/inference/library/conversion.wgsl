@@ -4,7 +4,6 @@
 struct Conversion {
   size: vec2u,
   channels: u32,
-  planes: TensorLayout,
 }
 
 @group(0) @binding(0) var<uniform> conversion: Conversion;

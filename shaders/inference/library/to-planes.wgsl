@@ -12,6 +12,6 @@ fn toPlanes(@builtin(global_invocation_id) id: vec3u) {
     for (var i = 0u; i < 4; i++) {
       if (channel + i < conversion.channels) { values[i] = channelsLast[first + channel + i]; }
     }
-    planes[tensorIndex(conversion.planes, channel / 4, id.xy)] = values;
+    planes[denseIndex(conversion.size, channel / 4, id.xy)] = values;
   }
 }

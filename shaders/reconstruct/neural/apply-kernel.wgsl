@@ -7,7 +7,7 @@ const KERNEL_LOGIT_BOUND = 30.0;
 @group(0) @binding(52) var noisy: texture_2d<f32>;
 
 fn isInScale(pixel: vec2i) -> bool {
-  return all(vec2u(pixel) < scale.size);
+  return all(vec2u(pixel) < scaleSize());
 }
 
 fn sigmoid(logit: f32) -> f32 {
@@ -28,7 +28,7 @@ fn applyKernel(image: texture_2d<f32>, pixel: vec2i, firstChannel: u32) -> vec4f
       let tap = 4u * plane + lane - firstChannel % 4u;
       if (tap < 25u) {
         let texel = pixel + vec2i(i32(tap % 5u) - 2, i32(tap / 5u) - 2);
-        let color = textureLoad(image, clamp(texel, vec2i(0), vec2i(scale.size) - 1), 0);
+        let color = textureLoad(image, clamp(texel, vec2i(0), vec2i(scaleSize()) - 1), 0);
         let weight = select(0.0, weights[lane], isInScale(texel) && isKnown(color));
         sum += weight * color;
         total += weight;

@@ -7,7 +7,6 @@ const HISTORY_KERNEL_CHANNEL = 25u;
 const ALPHA_CHANNEL = 50u;
 
 @group(0) @binding(70) var warpedColor: texture_2d<f32>;
-@group(0) @binding(71) var warpedCues: texture_2d<f32>;
 
 // With exposure applied.
 struct BlendParts {

@@ -1,8 +1,8 @@
 #include "../../common/color.wgsl"
 #include "../../frame/samples.wgsl"
 #include "exposure.wgsl"
+#include "warp.wgsl"
 
-@group(0) @binding(0) var warpedCues: texture_2d<f32>;
 @group(0) @binding(1) var image: texture_2d<f32>;
 @group(0) @binding(2) var rejection: texture_storage_2d<rgba16float, write>;
 @group(0) @binding(3) var variance: texture_storage_2d<rgba16float, write>;
@@ -16,6 +16,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   }
   let samples = loadSamples(pixel);
   let error = luminance(samples.color.rgb - textureLoad(image, pixel, 0).rgb) * metering.exposure;
-  textureStore(rejection, pixel, vec4f(1.0 - textureLoad(warpedCues, pixel, 0).y, 0.0, 0.0, 1.0));
+  let motion = loadMotion(pixel);
+  let depthMatch = warpCues(footprintOf(pixel, motion), motion, 0.0).y;
+  textureStore(rejection, pixel, vec4f(1.0 - depthMatch, 0.0, 0.0, 1.0));
   textureStore(variance, pixel, vec4f(select(0.0, min(error * error, LARGEST_F16), samples.count > 0.0)));
 }

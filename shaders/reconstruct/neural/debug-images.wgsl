@@ -6,7 +6,7 @@
 
 @compute @workgroup_size(16, 16)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let pixel = vec2i(id.xy);
+  let pixel = headPixel(id);
   let parts = blendParts(pixel, thread);
   if (isInFrame(pixel)) {
     let unexpose = vec4f(vec3f(1.0 / metering.exposure), 1.0);

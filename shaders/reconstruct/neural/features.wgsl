@@ -1,23 +1,18 @@
 #include "guides.wgsl"
 
 // The networks' inputs. Changing any of them needs a new feature version and new weights.
-@group(0) @binding(20) var<uniform> neural: Neural;
+@group(0) @binding(20) var<uniform> featureLayout: TensorLayout;
 @group(0) @binding(21) var<storage, read> meanLogDepth: f32;
 @group(0) @binding(22) var<storage, read_write> features: array<vec4<Real>>;
 @group(0) @binding(23) var normal: texture_2d<f32>;
-@group(0) @binding(24) var<storage, read_write> overflowFeatures: array<vec4<Real>>;
 
-struct InputLayout {
-  planes: TensorLayout,
-  overflowPlane: u32,
+// A dispatch covers one band of the input.
+fn tensorPixel(id: vec3u) -> vec2u {
+  return id.xy + vec2u(0u, featureLayout.firstRow);
 }
 
-fn storeFeatures(tensor: InputLayout, plane: u32, pixel: vec2u, value: vec4f) {
-  if (plane < tensor.overflowPlane) {
-    features[tensorIndex(tensor.planes, plane, pixel)] = vec4<Real>(value);
-  } else {
-    overflowFeatures[tensorIndex(tensor.planes, plane - tensor.overflowPlane, pixel)] = vec4<Real>(value);
-  }
+fn storeFeatures(plane: u32, pixel: vec2u, value: vec4f) {
+  features[tensorIndex(featureLayout, frame.size, plane, pixel)] = vec4<Real>(value);
 }
 
 // The tensors are larger than the frame, which is mirrored into their padding.
@@ -45,7 +40,7 @@ fn shapeFeatures(pixel: vec2i, motionUv: vec2f) -> vec4f {
   return vec4f((frame.viewFromWorld * vec4f(worldNormal, 0.0)).xyz, speed);
 }
 
-// From `Warped.cues`.
+// From `warpCues`.
 fn cueFeatures(cues: vec4f) -> vec4f {
   return vec4f(cues.xy, log2(1.0 + cues.z) / 6.0, 2.0 * cues.w);
 }

@@ -1,5 +1,6 @@
 #include "../../frame/samples.wgsl"
 #include "blend-parts.wgsl"
+#include "warp.wgsl"
 
 @group(0) @binding(0) var image: texture_storage_2d<rgba32float, write>;
 @group(0) @binding(1) var color: texture_storage_2d<rgba16float, write>;
@@ -10,7 +11,7 @@ const MAX_PAST_SAMPLES = 128.0;
 
 @compute @workgroup_size(16, 16)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-  let pixel = vec2i(id.xy);
+  let pixel = headPixel(id);
   let parts = blendParts(pixel, thread);
   if (!isInFrame(pixel)) {
     return;
@@ -19,10 +20,12 @@ fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_inde
   let blended = finiteOrZero(mix(parts.current, parts.history, parts.historyWeight));
   let exposed = clamp(blended, vec4f(0.0), vec4f(vec3f(LARGEST_F16), 1.0));
   let stateLogits = finiteOrZero(vec4f(loadHead(12u, pixel).w, loadHead(13u, pixel).xyz));
-  let kept = finiteOrZero(parts.historyWeight * textureLoad(warpedCues, pixel, 0)).z;
+  let motion = loadMotion(pixel);
+  let greyAlbedo = grey(loadAlbedo(pixel));
+  let kept = finiteOrZero(parts.historyWeight * warpCues(footprintOf(pixel, motion), motion, greyAlbedo)).z;
   let samples = min(loadSamples(pixel).count + kept, MAX_PAST_SAMPLES);
   textureStore(image, pixel, vec4f(exposed.rgb / metering.exposure, exposed.a));
   textureStore(color, pixel, roundToF16(exposed));
   textureStore(state, pixel, roundToF16(tanh(clamp(stateLogits, vec4f(-10.0), vec4f(10.0)))));
-  textureStore(past, pixel, packPast(Past(loadMotion(pixel).w, samples, grey(loadAlbedo(pixel)))));
+  textureStore(past, pixel, packPast(Past(motion.w, samples, greyAlbedo)));
 }

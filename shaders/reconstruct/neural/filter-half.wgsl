@@ -4,5 +4,6 @@
 
 @compute @workgroup_size(16, 16)
 fn main(@builtin(global_invocation_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
-  textureStore(filtered, id.xy, roundToF16(filterAndMerge(vec2i(id.xy), thread)));
+  let pixel = headPixel(id);
+  textureStore(filtered, pixel, roundToF16(filterAndMerge(pixel, thread)));
 }

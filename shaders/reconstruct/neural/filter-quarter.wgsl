@@ -4,5 +4,6 @@
 
 @compute @workgroup_size(8, 8)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-  textureStore(filtered, id.xy, roundToF16(applyKernel(noisy, vec2i(id.xy), 0u)));
+  let pixel = headPixel(id);
+  textureStore(filtered, pixel, roundToF16(applyKernel(noisy, pixel, 0u)));
 }

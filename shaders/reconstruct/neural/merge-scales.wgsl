@@ -2,6 +2,7 @@
 
 @group(0) @binding(60) var<storage, read> coarserHead: array<vec4<Real>>;
 @group(0) @binding(61) var coarser: texture_2d<f32>;
+@group(0) @binding(62) var<uniform> coarserLayout: TensorLayout;
 
 var<workgroup> tileFiltered: array<vec4f, 256>;
 
@@ -23,7 +24,7 @@ fn filterAndMerge(pixel: vec2i, thread: u32) -> vec4f {
     sum += weight * neighbour;
     known += weight;
   }
-  let logits = coarserHead[tensorIndex(scale.coarserHead, MERGE_CHANNEL / 4u, vec2u(pixel / 2))];
+  let logits = coarserHead[tensorIndex(coarserLayout, frame.size, MERGE_CHANNEL / 4u, vec2u(pixel / 2))];
   let merged = fine + sigmoid(f32(logits[MERGE_CHANNEL % 4u])) * (coarse - sum / known);
   return clamp(merged, vec4f(0.0), vec4f(vec3f(LARGEST_F16), 1.0));
 }

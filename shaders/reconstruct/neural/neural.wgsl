@@ -3,14 +3,6 @@
 #include "../../inference/tensor.wgsl"
 
 // All of this folder has a twin in training-bridge/, and a test holds the two together.
-struct Neural {
-  samplerInput: TensorLayout,
-  @align(16) denoiserInput: TensorLayout,
-  spp: f32,
-  // An input that is too large for one binding has its planes from this one on in a second.
-  samplerOverflowPlane: u32,
-  denoiserOverflowPlane: u32,
-}
 
 // Stands for a colour where nothing is known. No real colour has a negative alpha.
 const UNKNOWN = vec4f(0.0, 0.0, 0.0, -1.0);

@@ -1,26 +1,31 @@
 #include "features.wgsl"
 #include "warp.wgsl"
 
-// Warps the history, once for both networks, and writes the sampler's input.
+struct Budget {
+  spp: f32,
+}
+
+// Warps the history's colour, and writes the sampler's input, unless that has no room for any row.
 @group(0) @binding(0) var warpedColor: texture_storage_2d<rgba16float, write>;
-@group(0) @binding(1) var warpedState: texture_storage_2d<rgba16float, write>;
-@group(0) @binding(2) var warpedCues: texture_storage_2d<rgba16float, write>;
+@group(0) @binding(1) var<uniform> budget: Budget;
 
 @compute @workgroup_size(16, 16)
 fn main(@builtin(global_invocation_id) id: vec3u) {
-  let pixel = sourcePixel(id.xy);
+  let place = tensorPixel(id);
+  let pixel = sourcePixel(place);
   let motion = loadMotion(pixel);
-  let greyAlbedo = grey(loadAlbedo(pixel));
-  let warped = warpHistory(pixel, motion, greyAlbedo);
-  if (isInFrame(vec2i(id.xy))) {
-    textureStore(warpedColor, pixel, roundToF16(warped.color));
-    textureStore(warpedState, pixel, roundToF16(warped.state));
-    textureStore(warpedCues, pixel, roundToF16(warped.cues));
+  let footprint = footprintOf(pixel, motion);
+  let color = warpColor(footprint);
+  if (isInFrame(vec2i(place))) {
+    textureStore(warpedColor, pixel, roundToF16(color));
   }
-  let greyHistory = compress(vec3f(grey(warped.color.rgb))).x;
-  let tensor = InputLayout(neural.samplerInput, neural.samplerOverflowPlane);
-  storeFeatures(tensor, 0u, id.xy, vec4f(greyHistory, greyAlbedo, depthFeature(motion.w), countFeature(neural.spp)));
-  storeFeatures(tensor, 1u, id.xy, shapeFeatures(pixel, motion.xy));
-  storeFeatures(tensor, 2u, id.xy, cueFeatures(warped.cues));
-  storeFeatures(tensor, 3u, id.xy, warped.state);
+  if (featureLayout.stored.y == 0u) {
+    return;
+  }
+  let greyAlbedo = grey(loadAlbedo(pixel));
+  let greyHistory = compress(vec3f(grey(color.rgb))).x;
+  storeFeatures(0u, place, vec4f(greyHistory, greyAlbedo, depthFeature(motion.w), countFeature(budget.spp)));
+  storeFeatures(1u, place, shapeFeatures(pixel, motion.xy));
+  storeFeatures(2u, place, cueFeatures(warpCues(footprint, motion, greyAlbedo)));
+  storeFeatures(3u, place, warpState(footprint));
 }

@@ -7,7 +7,7 @@ import type { Recorder } from '../../gpu/recorder.ts';
 import { disposeOnFailure, type Resources } from '../../gpu/resources.ts';
 import type { Size } from '../../image/image.ts';
 import type { Graph, Shape } from '../../model/graph.ts';
-import type { Network, Tensor } from '../network.ts';
+import { createTensor, type Network, type Tensor } from '../network.ts';
 import { compileTensorKernels } from '../tensor-kernels.ts';
 import { type Backend, dimensionsOf } from './backend.ts';
 import { type LibraryOptions, prepareGraph } from './prepare-graph.ts';
@@ -39,44 +39,45 @@ async function createNetwork(
 ): Promise<Network> {
   const prepared = await prepareGraph(backend, resources, graph, options);
   const kernels = await compileTensorKernels(resources.device, { toChannelsLast, toPlanes }, prepared.tier);
-  const input = createMirror(resources, kernels.toChannelsLast, prepared.input, graph.input);
+  const input = createMirror(resources, kernels.toChannelsLast, prepared.input, graph.input, options.capacity);
   const outputs = Object.entries(prepared.graph.outputs).map(([name, shape]): [string, Mirror] => [
     name,
     {
-      ...createMirror(resources, kernels.toPlanes, prepared.outputs[name], shape),
+      ...createMirror(resources, kernels.toPlanes, prepared.outputs[name], shape, options.capacity),
       channels: graph.outputs[name].channels,
     },
   ]);
   return {
-    input,
-    outputs: Object.fromEntries(outputs),
-    record(recorder, size) {
+    record(recorder, size, { writeInput, readOutputs } = {}) {
       if (!(recorder instanceof SplitRecorder)) {
         const message = `The ${backend.name} back end submits its own commands. Await renderAsync in place of render.`;
         throw new SteadylightError('bad-option', message);
       }
+      writeInput?.(input);
       input.convert(recorder, size);
       recorder.interpose(() => prepared.run(size));
       for (const [, output] of outputs) output.convert(recorder, size);
+      readOutputs?.(Object.fromEntries(outputs));
     },
   };
 }
 
-function createMirror(resources: Resources, kernel: Kernel, channelsLast: GPUBuffer, shape: Shape): Mirror {
+function createMirror(
+  resources: Resources,
+  kernel: Kernel,
+  channelsLast: GPUBuffer,
+  shape: Shape,
+  capacity: Size,
+): Mirror {
   const { channels } = shape;
   const buffer = resources.buffer('tensor', (channelsLast.size / channels) * 4 * Math.ceil(channels / 4));
   const uniform = resources.uniform('layout conversion', conversion.structs.Conversion);
-  const layout: Tensor['layout'] = (size) => {
-    const [, height, width] = dimensionsOf(shape, size);
-    return { origin: 0, rowStride: width, planeStride: width * height };
-  };
+  const rows = { first: 0, end: capacity.height >> shape.level };
   return {
-    channels,
-    binding: { buffer, offset: 0, size: buffer.size },
-    layout,
+    ...createTensor(resources, shape, { buffer, offset: 0, size: buffer.size }, rows),
     convert(recorder, size) {
       const [, height, width] = dimensionsOf(shape, size);
-      uniform.write({ size: [width, height], channels, planes: layout(size) });
+      uniform.write({ size: [width, height], channels });
       recorder.dispatchPixels(kernel, { conversion: uniform, planes: buffer, channelsLast }, { width, height });
     },
   };

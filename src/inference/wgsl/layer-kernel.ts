@@ -40,11 +40,26 @@ export function branchOnPart({ source }: Layer, statementsOf: (part: number) => 
   return branches.join(' else ');
 }
 
+/** The index of an element in the image whose stored rows are the member `rows` of `Layer`. */
+export function indexIn({ isBanded }: Layer, rows: string, size: string, plane: string, pixel: string): string {
+  return `${isBanded ? `storedIndex(layer.${rows}, ` : 'denseIndex('}${size}, ${plane}, ${pixel})`;
+}
+
+/** The first pixel that a dispatch computes, and the end of those that it stores. */
+export function computedArea({ isBanded }: Layer): { readonly start: string; readonly end: string } {
+  return isBanded
+    ? { start: 'vec2u(0, layer.rows.x)', end: 'vec2u(size.x, min(size.y, layer.rows.y))' }
+    : { start: 'vec2u()', end: 'size' };
+}
+
 /** The value of `partPlane` at a pixel of the layer's input. `pixelOf` gives that pixel as an expression. */
-export function loadPart({ source }: Layer, part: number, pixelOf: (upsampled: boolean) => string): string {
-  const terms = source[part].map(({ upsampled }, term) => {
+export function loadPart(layer: Layer, part: number, pixelOf: (upsampled: boolean) => string): string {
+  const viewsBefore = layer.source.slice(0, part).flat().length;
+  const terms = layer.source[part].map(({ upsampled }, term) => {
     const half = upsampled ? ' / 2' : '';
-    return `${sourceName(part, term)}[denseIndex(inputSize${half}, partPlane, ${pixelOf(upsampled)}${half})]`;
+    const rows = `sourceRows[${viewsBefore + term}].xy`;
+    const index = indexIn(layer, rows, `inputSize${half}`, 'partPlane', pixelOf(upsampled) + half);
+    return `${sourceName(part, term)}[${index}]`;
   });
   return terms.join(' + ');
 }

@@ -24,11 +24,12 @@ export interface Layer {
   output: Activation;
   /** The output's 2x2 maximum, written beside it. */
   pooled?: Activation;
+  /** Whether it computes some rows at a time, in images that may hold only some. */
+  readonly isBanded?: boolean;
 }
 
 export interface FusedGraph {
-  /** In groups of whole planes, if one binding cannot hold them all. */
-  readonly inputs: readonly Activation[];
+  readonly input: Activation;
   readonly layers: readonly Layer[];
   readonly outputs: Readonly<Record<string, Activation>>;
 }
@@ -65,21 +66,13 @@ export function computedPlanes({ output, shuffle }: Layer): number {
   return planesOf(output) * (shuffle ? 4 : 1);
 }
 
-/**
- * Folds every other operator into a convolution's loads or stores, so that nothing is ever only copied. An input with
- * more planes than `bindablePlanes` is kept in two images.
- */
-export function fuseGraph(graph: Graph, bindablePlanes = Number.POSITIVE_INFINITY): FusedGraph {
-  const { input } = graph;
-  const planes = planesOf(input);
-  const firstChannels = 4 * Math.ceil(planes / 2);
-  const halves = [firstChannels, input.channels - firstChannels].map((channels) => ({ channels, level: 0 }));
-  return new Fusion(graph, planes > Math.max(1, bindablePlanes) ? halves : [input]).run();
+/** Folds every other operator into a convolution's loads or stores, so that nothing is ever only copied. */
+export function fuseGraph(graph: Graph): FusedGraph {
+  return new Fusion(graph).run();
 }
 
 class Fusion {
   readonly #graph: Graph;
-  readonly #inputs: readonly Activation[];
   /** In the order that they run. */
   readonly #layers = new Set<Layer>();
   readonly #operands = new Map<GraphNode, Operand>();
@@ -87,8 +80,7 @@ class Fusion {
   readonly #writers = new Map<GraphNode, Layer>();
   readonly #readerCounts = new Map<GraphNode, number>();
 
-  constructor(graph: Graph, inputs: readonly Activation[]) {
-    this.#inputs = inputs;
+  constructor(graph: Graph) {
     this.#graph = graph;
     for (const node of [...graph.nodes.flatMap(({ inputs }) => inputs), ...Object.values(graph.outputs)]) {
       this.#readerCounts.set(node, (this.#readerCounts.get(node) ?? 0) + 1);
@@ -98,14 +90,14 @@ class Fusion {
   run(): FusedGraph {
     const { input, nodes, outputs } = this.#graph;
     for (const node of [input, ...nodes]) this.#operands.set(node, this.#fuse(node));
-    const taken = new Set(this.#inputs);
+    const taken = new Set<Activation>([input]);
     const activations = Object.entries(outputs).map(([name, node]): [string, Activation] => {
       const view = this.#singleView(node);
       if (!view || view.upsampled || taken.has(view.activation)) this.#refuse('output', name);
       taken.add(view.activation);
       return [name, view.activation];
     });
-    return { inputs: this.#inputs, layers: [...this.#layers], outputs: Object.fromEntries(activations) };
+    return { input, layers: [...this.#layers], outputs: Object.fromEntries(activations) };
   }
 
   #fuse(node: GraphNode): Operand {
@@ -114,7 +106,7 @@ class Fusion {
     const [operand] = operands;
     switch (node.op) {
       case 'Input':
-        return this.#inputs.flatMap(plain);
+        return plain(node);
       case 'Conv':
         return this.#write(node, { convolution: node, source: operand, relu: false, output: node });
       case 'Relu': {

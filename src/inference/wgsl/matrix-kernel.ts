@@ -1,7 +1,7 @@
 import fixedPart from '../../../shaders/inference/matrix-kernel.wgsl';
 import { linkShader } from '../../gpu/shader.ts';
 import { realPrelude } from '../network.ts';
-import { branchOnPart, declareImages, type LayerKernel, loadPart } from './layer-kernel.ts';
+import { branchOnPart, computedArea, declareImages, type LayerKernel, loadPart } from './layer-kernel.ts';
 import { computedPlanes, inputPlanes, type Layer } from './layers.ts';
 import { storeTile } from './tile-stores.ts';
 import type { MatrixTiling } from './tiling.ts';
@@ -42,7 +42,7 @@ export function matrixKernel(layer: Layer, tiling: MatrixTiling): LayerKernel {
       @builtin(subgroup_id) subgroup: u32,
     ) {
       let size = run.size >> vec2u(layer.level);
-      let origin = group.yz * STRIP;
+      let origin = ${computedArea(layer).start} + group.yz * STRIP;
       let steps = (layer.inputPlanes + ${K / 4 - 1}) / ${K / 4};
       let firstInput = min(subgroup, ${subgroups - 1}) * ${rows} * WINDOW.x * PIXEL_STRIDE;
       ${grid(matrices, rows)

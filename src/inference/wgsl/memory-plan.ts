@@ -1,4 +1,13 @@
-import type { Activation, FusedGraph } from './layers.ts';
+/** The memory of one image. Its identity is what matters. */
+export interface Allocation {
+  readonly bytes: number;
+}
+
+/** What one dispatch binds. */
+export interface Use {
+  readonly reads: readonly Allocation[];
+  readonly writes: readonly Allocation[];
+}
 
 export interface Placement {
   /** An index into `bufferBytes`. */
@@ -10,30 +19,30 @@ export interface Placement {
 export interface MemoryPlan {
   /** Largest first. */
   readonly bufferBytes: readonly number[];
-  readonly placements: ReadonlyMap<Activation, Placement>;
+  readonly placements: ReadonlyMap<Allocation, Placement>;
 }
 
 interface Lifetime {
   readonly firstStep: number;
   lastStep: number;
   /** What must lie in other buffers: WebGPU lets no dispatch bind one buffer both read-only and writable. */
-  readonly rivals: Set<Activation>;
+  readonly rivals: Set<Allocation>;
 }
 
 /** The largest `minStorageBufferOffsetAlignment` that a device may have. */
 const ALIGNMENT = 256;
 
 /**
- * Places the activations of graphs that run one after another, so that those whose lives do not overlap share memory.
+ * Places the images of dispatches that run one after another, so that those whose lives do not overlap share memory.
  * Largest first, each takes the lowest gap that fits, or else a new buffer. So no buffer outgrows its largest tenant.
  */
-export function planMemory(graphs: readonly FusedGraph[], bytesOf: (activation: Activation) => number): MemoryPlan {
+export function planMemory(uses: readonly Use[]): MemoryPlan {
   const bufferBytes: number[] = [];
-  const placements = new Map<Activation, Placement>();
-  const lifetimes = findLifetimes(graphs);
+  const placements = new Map<Allocation, Placement>();
+  const lifetimes = findLifetimes(uses);
   // Among equals the latest goes first: it has the large outputs for rivals, and so the least choice.
-  for (const [activation, life] of [...lifetimes].reverse().sort(([a], [b]) => bytesOf(b) - bytesOf(a))) {
-    const size = Math.ceil(bytesOf(activation) / ALIGNMENT) * ALIGNMENT;
+  for (const [allocation, life] of [...lifetimes].reverse().sort(([a], [b]) => b.bytes - a.bytes)) {
+    const size = Math.ceil(allocation.bytes / ALIGNMENT) * ALIGNMENT;
     const barred = [...life.rivals].map((rival) => placements.get(rival)?.buffer);
     const neighbours = [...lifetimes]
       .filter(([, other]) => other.firstStep <= life.lastStep && life.firstStep <= other.lastStep)
@@ -41,7 +50,7 @@ export function planMemory(graphs: readonly FusedGraph[], bytesOf: (activation: 
     const fitting = bufferBytes
       .map((_, buffer) => ({ buffer, offset: lowestGap(neighbours, buffer, size), size }))
       .find(({ buffer, offset }) => !barred.includes(buffer) && offset + size <= bufferBytes[buffer]);
-    placements.set(activation, fitting ?? { buffer: bufferBytes.push(size) - 1, offset: 0, size });
+    placements.set(allocation, fitting ?? { buffer: bufferBytes.push(size) - 1, offset: 0, size });
   }
   return { bufferBytes, placements };
 }
@@ -55,22 +64,14 @@ function lowestGap(neighbours: readonly Placement[], buffer: number, size: numbe
   return offset;
 }
 
-function findLifetimes(graphs: readonly FusedGraph[]): Map<Activation, Lifetime> {
-  const steps = graphs.flatMap(({ inputs, layers, outputs }) => [
-    { reads: [], writes: inputs },
-    ...layers.map(({ source, addend, output, pooled }) => ({
-      reads: [...source.flat(), ...(addend ? [addend] : [])].map((view) => view.activation),
-      writes: pooled ? [output, pooled] : [output],
-    })),
-    { reads: Object.values(outputs), writes: [] },
-  ]);
-  const lifetimes = new Map<Activation, Lifetime>();
-  for (const [step, { reads, writes }] of steps.entries()) {
-    for (const activation of [...writes, ...reads]) {
-      const life = lifetimes.get(activation) ?? { firstStep: step, lastStep: step, rivals: new Set() };
-      lifetimes.set(activation, life);
+function findLifetimes(uses: readonly Use[]): Map<Allocation, Lifetime> {
+  const lifetimes = new Map<Allocation, Lifetime>();
+  for (const [step, { reads, writes }] of uses.entries()) {
+    for (const allocation of [...writes, ...reads]) {
+      const life = lifetimes.get(allocation) ?? { firstStep: step, lastStep: step, rivals: new Set() };
+      lifetimes.set(allocation, life);
       life.lastStep = step;
-      for (const rival of writes.includes(activation) ? reads : writes) life.rivals.add(rival);
+      for (const rival of writes.includes(allocation) ? reads : writes) life.rivals.add(rival);
     }
   }
   return lifetimes;

@@ -1,27 +1,19 @@
 import layerShader from '../../../shaders/inference/layer.wgsl';
 import { SteadylightError } from '../../error.ts';
 import { checkTier, type Tier } from '../../gpu/device.ts';
-import { type Bindable, compileKernel } from '../../gpu/kernel.ts';
 import type { Recorder } from '../../gpu/recorder.ts';
-import { disposeOnFailure, type Resources, type Uniform } from '../../gpu/resources.ts';
+import { disposeOnFailure, type Resources } from '../../gpu/resources.ts';
 import { formatSize, type Size, sameSize } from '../../image/image.ts';
-import { type Graph, MAX_HALF, type Shape } from '../../model/graph.ts';
-import { type Network, paddedSize, type Tensor } from '../network.ts';
+import type { Graph } from '../../model/graph.ts';
+import { createTensor, type Network, type NetworkEnds, paddedSize, type Rows, type Tensor } from '../network.ts';
+import { type Band, rowsAtLevel } from './bands.ts';
 import { chooseKernel, type KernelRule } from './choose-kernel.ts';
 import { layerLabel } from './describe-layers.ts';
-import { sourceName } from './layer-kernel.ts';
-import {
-  type Activation,
-  computedPlanes,
-  type FusedGraph,
-  fuseGraph,
-  inputPlanes,
-  type Layer,
-  partEnds,
-  planesOf,
-} from './layers.ts';
-import { planMemory } from './memory-plan.ts';
-import { bytesPerElement, encodeReals, packBiases } from './weights.ts';
+import { type BandImages, type CompiledLayer, compileLayer, createDispatch, sizeAt } from './layer-dispatch.ts';
+import { type Activation, type FusedGraph, fuseGraph, type Layer } from './layers.ts';
+import { type Allocation, planMemory } from './memory-plan.ts';
+import { type Phase, scheduleGraph, usesOf } from './schedule.ts';
+import { bytesPerElement } from './weights.ts';
 
 export interface WgslNetworkOptions {
   readonly tier: Tier;
@@ -35,12 +27,14 @@ export interface WgslNetworkOptions {
 
 interface Engine extends Required<WgslNetworkOptions> {
   readonly resources: Resources;
-  bindingOf(activation: Activation): GPUBufferBinding;
+  readonly bindings: ReadonlyMap<Allocation | undefined, GPUBufferBinding>;
 }
 
+type Action = (recorder: Recorder, size: Size, ends: NetworkEnds) => void;
+
 /**
- * Compiles graphs that run one after another, and so share memory: consume one's outputs before writing the next
- * one's input. Within one submission, a network runs at one size.
+ * Compiles graphs that run one after another. They share memory with each other and with the scratch of `parent`, so
+ * a tensor lasts only while its network is recorded. Within one submission, a network runs at one size.
  */
 export async function createWgslNetworks(
   parent: Resources,
@@ -49,14 +43,17 @@ export async function createWgslNetworks(
 ): Promise<Network[]> {
   checkTier(parent.device, tier);
   checkSize(capacity, paddedSize(capacity));
-  const planeBytes = capacity.width * capacity.height * bytesPerElement(tier);
-  const bindablePlanes = Math.floor(parent.device.limits.maxStorageBufferBindingSize / planeBytes);
-  const fused = graphs.map((graph) => fuseGraph(graph, bindablePlanes));
+  const { maxBufferSize, maxStorageBufferBindingSize } = parent.device.limits;
+  const bindingBytes = Math.min(maxBufferSize, maxStorageBufferBindingSize);
+  const fused = graphs.map(fuseGraph);
+  const schedules = fused.map((graph) =>
+    scheduleGraph(graph, { capacity, elementBytes: bytesPerElement(tier), bindingBytes }),
+  );
   const resources = parent.child();
   return disposeOnFailure(resources, async () => {
-    const bindingOf = allocateActivations(resources, fused, capacity, tier);
-    const engine = { resources, tier, capacity, layerStages, kernelFor, bindingOf };
-    return Promise.all(fused.map((graph) => createNetwork(engine, graph)));
+    const bindings = allocate(parent, resources, `${tier} tensor at ${formatSize(capacity)}`, schedules.flat());
+    const engine = { resources, tier, capacity, layerStages, kernelFor, bindings };
+    return Promise.all(fused.map((graph, i) => createNetwork(engine, graph, schedules[i])));
   });
 }
 
@@ -67,92 +64,79 @@ function checkSize(size: Size, capacity: Size): void {
   throw new SteadylightError('bad-option', `A network cannot run at ${formatSize(size)}. ${remedy}`);
 }
 
-function sizeAt({ level }: Shape, { width, height }: Size): Size {
-  return { width: width >> level, height: height >> level };
-}
-
-function allocateActivations(
-  resources: Resources,
-  graphs: FusedGraph[],
-  capacity: Size,
-  tier: Tier,
-): Engine['bindingOf'] {
-  const { bufferBytes, placements } = planMemory(graphs, (activation) => {
-    const { width, height } = sizeAt(activation, capacity);
-    return width * height * planesOf(activation) * bytesPerElement(tier);
-  });
-  const buffers = bufferBytes.map((bytes) => resources.buffer(`${tier} tensor at ${formatSize(capacity)}`, bytes));
-  const bindings = new Map([...placements].map(([key, place]) => [key, { ...place, buffer: buffers[place.buffer] }]));
-  return (activation) => bindings.get(activation) as GPUBufferBinding;
-}
-
-async function createNetwork(engine: Engine, { inputs, layers, outputs }: FusedGraph): Promise<Network> {
-  const run = engine.resources.uniform('network size', layerShader.structs.Run);
-  const dispatches = await Promise.all(layers.map((layer) => createDispatch(engine, layer, run)));
-  const tensorOf = (activation: Activation): Tensor => ({
-    channels: activation.channels,
-    binding: engine.bindingOf(activation),
-    layout(size) {
-      const { width, height } = sizeAt(activation, size);
-      return { origin: 0, rowStride: width, planeStride: width * height };
+function allocate(parent: Resources, resources: Resources, label: string, phases: Phase[]): Engine['bindings'] {
+  const { bufferBytes, placements } = planMemory(phases.flatMap(usesOf));
+  const homes = bufferBytes.map((bytes, i) =>
+    i === 0 ? parent.scratch(label, bytes) : { buffer: resources.buffer(label, bytes) },
+  );
+  const bindings = [...placements].map(([allocation, { buffer, offset, size }]): [Allocation, GPUBufferBinding] => [
+    allocation,
+    {
+      // The scratch buffer may yet be replaced by a larger one.
+      get buffer() {
+        return homes[buffer].buffer;
+      },
+      offset,
+      size,
     },
-  });
-  const [first, rest] = inputs;
-  const overflow = rest && { firstPlane: planesOf(first), binding: engine.bindingOf(rest) };
+  ]);
+  return new Map(bindings);
+}
+
+async function createNetwork(engine: Engine, graph: FusedGraph, phases: readonly Phase[]): Promise<Network> {
+  const { resources, tier, capacity } = engine;
+  const run = resources.uniform('network size', layerShader.structs.Run);
+  const bandedSteps = phases.filter(({ bands }) => bands[0].stored.size > 0).flatMap(({ steps }) => steps);
+  const compiled = await Promise.all(
+    graph.layers.map(async (plain): Promise<[Layer, CompiledLayer]> => {
+      const layer = { ...plain, isBanded: bandedSteps.some((step) => step.layer === plain) };
+      const kernel = engine.kernelFor(layer, sizeAt(layer.convolution, capacity), tier, resources.device);
+      return [plain, await compileLayer(resources, layer, kernel, { tier, run })];
+    }),
+  );
+  const bands = phases.flatMap((phase) =>
+    phase.bands.map((band) => ({ ...band, actions: createActions(engine, graph, new Map(compiled), phase, band) })),
+  );
   return {
-    input: { ...tensorOf(first), channels: first.channels + (rest?.channels ?? 0), overflow },
-    outputs: Object.fromEntries(Object.entries(outputs).map(([name, activation]) => [name, tensorOf(activation)])),
-    record(recorder, size) {
-      checkSize(size, engine.capacity);
+    record(recorder, size, ends = {}) {
+      checkSize(size, capacity);
       run.write({ size: [size.width, size.height] });
-      for (const [i, dispatch] of dispatches.entries()) {
-        if (engine.layerStages) recorder.stage(layerLabel(layers[i], i));
-        dispatch(recorder, size);
+      for (const { rows, actions } of bands) {
+        if (rows.first < size.height) for (const action of actions) action(recorder, size, ends);
       }
     },
   };
 }
 
-async function createDispatch(
-  engine: Engine,
-  layer: Layer,
-  run: Uniform,
-): Promise<(recorder: Recorder, size: Size) => void> {
-  const { resources, tier, bindingOf } = engine;
-  const size = sizeAt(layer.convolution, engine.capacity);
-  const { shader, weights, groupSize, groupPlanes } = engine.kernelFor(layer, size, tier, resources.device);
-  const bindings: Record<string, Bindable> = {
-    run,
-    layer: createLayerUniform(resources, layer),
-    weights: resources.upload('weight tensor', encodeReals(weights, tier)),
-    biases: resources.upload('bias tensor', encodeReals(packBiases(layer, groupPlanes), tier)),
-    output: bindingOf(layer.output),
+function createActions(
+  { resources, capacity, bindings, layerStages }: Engine,
+  graph: FusedGraph,
+  compiled: ReadonlyMap<Layer, CompiledLayer>,
+  { steps, allocations }: Phase,
+  { stepRows, stored }: Band,
+): Action[] {
+  const images: BandImages = {
+    bindingOf: (image) => bindings.get(allocations.get(image)) as GPUBufferBinding,
+    storedRows: (image) => stored.get(image) ?? { first: 0, end: capacity.height >> image.level },
   };
-  if (layer.addend) bindings.addend = bindingOf(layer.addend.activation);
-  if (layer.pooled) bindings.pooled = bindingOf(layer.pooled);
-  for (const [part, sum] of layer.source.entries()) {
-    for (const [term, view] of sum.entries()) bindings[sourceName(part, term)] = bindingOf(view.activation);
-  }
-  const kernel = await compileKernel(resources.device, shader);
-  const planeGroups = Math.ceil(computedPlanes(layer) / groupPlanes);
-  return (recorder, size) => {
-    const { width, height } = sizeAt(layer.convolution, size);
-    const across = Math.ceil(width / groupSize.width);
-    const down = Math.ceil(height / groupSize.height);
-    // Groups of planes vary fastest, so that workgroups that read the same pixels run together and hit the cache.
-    recorder.dispatch(kernel, bindings, planeGroups, across, down);
-  };
-}
-
-function createLayerUniform(resources: Resources, layer: Layer): Uniform {
-  const uniform = resources.uniform('layer', layerShader.structs.Layer);
-  uniform.write({
-    partEnds: partEnds(layer),
-    inputPlanes: inputPlanes(layer),
-    computedPlanes: computedPlanes(layer),
-    level: layer.convolution.level,
-    lowest: layer.relu ? 0 : -MAX_HALF,
-    highest: MAX_HALF,
+  const tensorOf = (image: Activation, rows: Rows): Tensor =>
+    createTensor(resources, image, images.bindingOf(image), rowsAtLevel(rows, image.level), images.storedRows(image));
+  return steps.map(({ layer, writes }, i): Action => {
+    const rows = stepRows[i];
+    if (layer) {
+      const dispatch = createDispatch(resources, compiled.get(layer) as CompiledLayer, rows, images);
+      if (!layerStages) return dispatch;
+      return (recorder, size) => {
+        recorder.stage(layerLabel(layer, graph.layers.indexOf(layer)));
+        dispatch(recorder, size);
+      };
+    }
+    if (writes.length > 0) {
+      const input = tensorOf(graph.input, rows);
+      return (_recorder, _size, ends) => ends.writeInput?.(input);
+    }
+    const named = Object.entries(graph.outputs).map(([name, image]) => [name, tensorOf(image, rows)]);
+    const outputs = Object.fromEntries(named);
+    return (_recorder, _size, ends) => ends.readOutputs?.(outputs);
   });
-  return uniform;
 }

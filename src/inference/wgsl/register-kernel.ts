@@ -2,7 +2,7 @@ import fixedPart from '../../../shaders/inference/register-kernel.wgsl';
 import type { Tier } from '../../gpu/device.ts';
 import { linkShader } from '../../gpu/shader.ts';
 import { realPrelude } from '../network.ts';
-import { branchOnPart, declareImages, type LayerKernel } from './layer-kernel.ts';
+import { branchOnPart, computedArea, declareImages, type LayerKernel } from './layer-kernel.ts';
 import type { Layer } from './layers.ts';
 import { blockTaps, FOLDED_SIDE, isFolded, packRegisterWeights } from './register-weights.ts';
 import { inputWindow, loadWindow, locateWindow } from './tile-loads.ts';
@@ -46,7 +46,7 @@ export function registerKernel(layer: Layer, tiling: Tiling, tier: Tier): LayerK
       @builtin(local_invocation_index) thread: u32,
     ) {
       let size = run.size >> vec2u(layer.level);
-      let corner = (group.yz * THREADS + threadInGroup.xy) * TILE;
+      let corner = ${computedArea(layer).start} + (group.yz * THREADS + threadInGroup.xy) * TILE;
       let isAtEdge = any(corner == vec2u()) || any(corner + TILE >= size);
       let firstPlane = group.x * ${planes};
       ${locateWindow(window).join('\n')}

@@ -1,13 +1,12 @@
 import filterFull from '../../../shaders/reconstruct/neural/filter-full.wgsl';
 import filterHalf from '../../../shaders/reconstruct/neural/filter-half.wgsl';
 import filterQuarter from '../../../shaders/reconstruct/neural/filter-quarter.wgsl';
-import headShader from '../../../shaders/reconstruct/neural/head.wgsl';
 import type { Frame, StageContext } from '../../frame/frame.ts';
 import type { Tier } from '../../gpu/device.ts';
-import type { Bindings, Kernel } from '../../gpu/kernel.ts';
+import type { Bindable, Bindings, Kernel } from '../../gpu/kernel.ts';
 import type { Uniform } from '../../gpu/resources.ts';
 import type { Size } from '../../image/image.ts';
-import { paddedSize, type Tensor } from '../../inference/network.ts';
+import { paddedSize, sizeWithin, type Tensor } from '../../inference/network.ts';
 import { compileTensorKernels } from '../../inference/tensor-kernels.ts';
 import { createHeadUniform, type FusedHead, headOptions } from './fused-head.ts';
 
@@ -20,7 +19,6 @@ const SCALES = [
 type ScaleName = (typeof SCALES)[number]['name'];
 
 interface ScaleImages {
-  readonly scale: Uniform;
   readonly noisy: GPUTexture;
   /** The full scale writes the output and the history instead. */
   readonly filtered?: GPUTexture;
@@ -53,7 +51,6 @@ export class KernelFilter {
     this.#images = SCALES.map(({ name, divisor }) => {
       const size = divide(paddedSize(capacity), divisor);
       return {
-        scale: resources.uniform(`${name} scale`, headShader.structs.Scale),
         noisy: resources.texture(`noisy image, ${name} size`, size, 'rgba16float'),
         ...(divisor > 1 && { filtered: resources.texture(`filtered image, ${name} size`, size, 'rgba16float') }),
       };
@@ -62,29 +59,21 @@ export class KernelFilter {
     this.inputs = { noisyQuarter, noisyHalf, noisyFull };
   }
 
-  /** `shared` holds the guides, the warped history and the outputs. Gives all that the full scale was bound to. */
+  /**
+   * Filters the heads' rows. `shared` holds the guides, the history and the outputs. Gives all that the full scale was
+   * bound to.
+   */
   record(frame: Frame, heads: Readonly<Record<string, Tensor>>, shared: Bindings): Bindings {
-    const padded = paddedSize(frame.size);
-    let bindings = shared;
+    const bindings: Record<string, Bindable> = { ...shared, headConvolution: this.#headConvolution };
     frame.recorder.stage('filter');
     for (const [level, { name, divisor, tile }] of SCALES.entries()) {
-      const images = this.#images[level];
-      const size = divide(frame.size, divisor);
-      const head = heads[name];
-      const coarserHead = heads[SCALES[level - 1]?.name] ?? head;
-      images.scale.write({
-        head: head.layout(padded),
-        coarserHead: coarserHead.layout(padded),
-        size: [size.width, size.height],
-      });
-      bindings = {
-        ...shared,
-        ...images,
-        head: head.binding,
-        headConvolution: this.#headConvolution,
-        coarserHead: coarserHead.binding,
-        coarser: bindings.filtered,
-      };
+      const { binding, layout, rows } = heads[name];
+      // What the last scale wrote and read is now the coarser one's.
+      bindings.coarser = bindings.filtered;
+      bindings.coarserHead = bindings.head;
+      bindings.coarserLayout = bindings.headLayout;
+      Object.assign(bindings, this.#images[level], { head: binding, headLayout: layout });
+      const size = sizeWithin(divide(frame.size, divisor), rows);
       frame.recorder.dispatchPixels(this.#kernels[name], bindings, size, tile);
     }
     return bindings;

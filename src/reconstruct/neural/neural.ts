@@ -1,5 +1,4 @@
 import meanTiles from '../../../shaders/common/mean-tiles.wgsl';
-import neuralShader from '../../../shaders/reconstruct/neural/neural.wgsl';
 import packDenoiser from '../../../shaders/reconstruct/neural/pack-denoiser.wgsl';
 import packSampler from '../../../shaders/reconstruct/neural/pack-sampler.wgsl';
 import sumDepths from '../../../shaders/reconstruct/neural/sum-depths.wgsl';
@@ -11,7 +10,7 @@ import type { Bindings, Kernel } from '../../gpu/kernel.ts';
 import type { Uniform } from '../../gpu/resources.ts';
 import type { Backend } from '../../inference/library/backend.ts';
 import { createLibraryNetworks } from '../../inference/library/networks.ts';
-import { type Network, paddedSize, type Tensor } from '../../inference/network.ts';
+import { createTensor, type Network, paddedSize, sizeWithin, type Tensor } from '../../inference/network.ts';
 import { compileTensorKernels } from '../../inference/tensor-kernels.ts';
 import { createWgslNetworks } from '../../inference/wgsl/networks.ts';
 import { detachHead } from '../../model/detach-head.ts';
@@ -43,19 +42,13 @@ interface Parts {
   readonly debug?: NeuralDebug;
 }
 
-function inputBindings({ binding, overflow }: Tensor): Bindings {
-  return { features: binding, ...(overflow && { overflowFeatures: overflow.binding }) };
-}
-
-function overflowPlane({ channels, overflow }: Tensor): number {
-  return overflow?.firstPlane ?? Math.ceil(channels / 4);
-}
-
 /** Neural temporal adaptive sampling and denoising (Hasselgren et al. 2020). */
 export class Neural implements Reconstructor {
   readonly pixelSampling = 'area';
   readonly #parts: Parts;
-  readonly #uniform: Uniform;
+  readonly #budget: Uniform;
+  /** Stands for the sampler's input in a frame that runs no sampler. */
+  readonly #noFeatures: Tensor;
   readonly #image: GPUTexture;
   readonly #scratch: Bindings;
   readonly #memory: Slot<{ color: GPUTexture; state: GPUTexture; past: GPUTexture }>;
@@ -83,18 +76,23 @@ export class Neural implements Reconstructor {
 
   private constructor({ resources, history, capacity }: StageContext, parts: Parts) {
     this.#parts = parts;
-    this.#uniform = resources.uniform('neural', neuralShader.structs.Neural);
+    this.#budget = resources.uniform('sampler budget', packSampler.structs.Budget);
+    const [all, none] = [paddedSize(capacity).height, 0].map((end) => ({ first: 0, end }));
+    this.#noFeatures = createTensor(
+      resources,
+      { channels: 0, level: 0 },
+      resources.buffer('no features', 0),
+      all,
+      none,
+    );
     this.#image = resources.texture('denoised image', capacity, 'rgba32float');
     const meanLogDepth = resources.buffer('mean log depth', 4);
     this.#scratch = {
-      neural: this.#uniform,
+      budget: this.#budget,
       tileSums: resources.buffer('depth tiles', 8 * tileCount(capacity)),
       mean: meanLogDepth,
-      overflowFeatures: resources.buffer('unused input planes', 0),
       meanLogDepth,
       warpedColor: resources.texture('warped history', capacity, 'rgba16float'),
-      warpedState: resources.texture('warped state', capacity, 'rgba16float'),
-      warpedCues: resources.texture('history cues', capacity, 'rgba16float'),
     };
     this.#memory = history.slot(() => ({
       color: resources.texture('history', capacity, 'rgba16float'),
@@ -108,61 +106,72 @@ export class Neural implements Reconstructor {
   }
 
   placeSamples(frame: Frame, guides: Guides, spp: number, isStill: boolean): SampleRequest | undefined {
-    const { kernels, sampler, denoiser, rest } = this.#parts;
+    const { kernels, sampler, rest } = this.#parts;
     const { recorder, size } = frame;
-    const padded = paddedSize(size);
-    // With no sampler, its features go where the denoiser's will overwrite them.
-    const { input } = sampler?.network ?? denoiser;
-    this.#uniform.write({
-      samplerInput: input.layout(padded),
-      denoiserInput: denoiser.input.layout(padded),
-      spp,
-      samplerOverflowPlane: overflowPlane(input),
-      denoiserOverflowPlane: overflowPlane(denoiser.input),
-    });
-    const { color: previousColor, state: previousState, past: previousPast } = this.#memory.previous;
-    const bindings = {
-      ...this.#bindings(frame, guides),
-      previousColor,
-      previousState,
-      previousPast,
-      ...inputBindings(input),
+    const bindings = this.#bindings(frame, guides);
+    const writeInput = (input: Tensor): void => {
+      recorder.stage('warp');
+      recordPacking(frame, kernels.packSampler, bindings, input);
+      recorder.stage('sampler');
     };
+    this.#budget.write({ spp });
     recorder.stage('warp');
     recorder.dispatchPixels(kernels.sumDepths, bindings, size);
     recorder.dispatch(kernels.meanTiles, bindings, 1);
-    recorder.dispatchPixels(kernels.packSampler, bindings, padded);
-    if (!sampler || rest.framesWith(frame, isStill) > ADAPTIVE_REST_FRAMES) return undefined;
-    recorder.stage('sampler');
-    sampler.network.record(recorder, padded);
-    return sampler.budget.record(frame, sampler.network.outputs.logits, spp);
+    let request: SampleRequest | undefined;
+    if (!sampler || rest.framesWith(frame, isStill) > ADAPTIVE_REST_FRAMES) writeInput(this.#noFeatures);
+    else {
+      sampler.network.record(recorder, paddedSize(size), {
+        writeInput,
+        readOutputs({ logits }) {
+          request = sampler.budget.record(frame, logits, spp);
+        },
+      });
+    }
+    return request;
   }
 
   reconstruct(frame: Frame, input: ReconstructInput): GPUTexture {
     const { guides, samples, metering, previousMetering } = input;
     const { kernels, denoiser, filter, rest, debug } = this.#parts;
     const { recorder } = frame;
-    const padded = paddedSize(frame.size);
-    const bindings = { ...this.#bindings(frame, guides), ...samples, metering, previousMetering };
-    recorder.stage('pack');
-    recorder.dispatchPixels(
-      kernels.packDenoiser,
-      { ...bindings, ...filter.inputs, ...inputBindings(denoiser.input) },
-      padded,
-    );
-    recorder.stage('denoiser');
-    denoiser.record(recorder, padded);
-    const filterBindings = filter.record(frame, denoiser.outputs, {
-      ...bindings,
-      ...this.#memory.current,
+    const bindings = Object.assign(this.#bindings(frame, guides), samples, filter.inputs, this.#memory.current, {
+      metering,
+      previousMetering,
       image: this.#image,
     });
-    debug?.record(frame, filterBindings);
+    denoiser.record(recorder, paddedSize(frame.size), {
+      writeInput(features) {
+        recorder.stage('pack');
+        recordPacking(frame, kernels.packDenoiser, bindings, features);
+        recorder.stage('denoiser');
+      },
+      readOutputs(heads) {
+        const filterBindings = filter.record(frame, heads, bindings);
+        debug?.record(frame, filterBindings, heads.full.rows);
+        recorder.stage('denoiser');
+      },
+    });
     rest.record(frame, input, this.#image);
     return this.#image;
   }
 
   #bindings(frame: Frame, { albedo, normal, motion }: Guides): Bindings {
-    return { ...this.#scratch, frame: frame.uniform, albedo, normal, motion };
+    const { color: previousColor, state: previousState, past: previousPast } = this.#memory.previous;
+    return {
+      frame: frame.uniform,
+      albedo,
+      normal,
+      motion,
+      previousColor,
+      previousState,
+      previousPast,
+      ...this.#scratch,
+    };
   }
+}
+
+function recordPacking({ recorder, size }: Frame, kernel: Kernel, shared: Bindings, input: Tensor): void {
+  const bindings = { features: input.binding, featureLayout: input.layout, ...shared };
+  recorder.dispatchPixels(kernel, bindings, sizeWithin(paddedSize(size), input.rows));
 }

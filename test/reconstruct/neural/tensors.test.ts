@@ -3,20 +3,21 @@ import { loadModelFolder } from '../../../src/node/model-folder.ts';
 import { gpuTest } from '../../support/gpu.ts';
 import { neuralHost } from './harness.ts';
 
-const SIZE = { width: 96, height: 64 };
+const SIZE = { width: 30, height: 200 };
 const IMAGES = {
-  albedo: (x, y) => [x / 96, y / 64, 0.5, 0],
+  albedo: (x, y) => [x / 30, y / 200, 0.5, 0],
   normal: () => [0, 0.6, 0.8, 0],
-  motion: (x) => [0.01, 0, 2 + x / 96, 2 + x / 96],
+  motion: (x) => [0.01, 0.02, 2 + x / 96, 2 + x / 96],
   radiance: (x, y) => [1 + Math.sin(x * y), 1 + Math.cos(x + y), 1, 1],
   counts: (x, y) => (x + y) % 5,
 };
 
-/** The second frame, so that the history's kernel and the recurrent state count too. */
-async function render(resources, model) {
-  const step = await neuralHost(resources, SIZE, { model, tier: 'f32', adaptive: true });
+/** The second frame, so that the history's kernel and the recurrent state count too. It is smaller than the first. */
+async function render(resources, model, tier = 'f32') {
+  const step = await neuralHost(resources, SIZE, { model, tier, adaptive: true });
   await step(IMAGES);
-  return (await step(IMAGES)).image;
+  const { image, placed } = await step(IMAGES, { size: { ...SIZE, height: 150 } });
+  return Float32Array.of(...image, ...placed);
 }
 
 gpuTest('a head fused into the filter gives the image that the whole network gives', async ({ resources }) => {
@@ -31,12 +32,23 @@ gpuTest('a head fused into the filter gives the image that the whole network giv
   expect(fusedScope.bytes).toBeLessThan(wholeScope.bytes);
 });
 
-gpuTest('fast runs unchanged where a binding holds 16 channels, as at 1080p in f32', async ({ device, resources }) => {
-  const model = await loadModelFolder('fast');
-  const expected = await render(resources, model);
-  const { maxBufferSize, maxTextureDimension2D } = device.limits;
-  const value = { maxBufferSize, maxTextureDimension2D, maxStorageBufferBindingSize: SIZE.width * SIZE.height * 64 };
-  Object.defineProperty(device, 'limits', { value, configurable: true });
-  onTestFinished(() => delete device.limits);
-  expect(await render(resources, model)).toEqual(expected);
-});
+// A binding of 128 MiB holds 4 planes at 1080p in f32, 8 in f16, and 1 at 4K in f32. Bands also need room for halos.
+for (const [preset, tier, planes] of [
+  ['fast', 'f32', 2.8],
+  ['large', 'f32', 8],
+] as const) {
+  gpuTest(
+    `${preset} in ${tier} gives the same bits in bands, where a binding holds ${planes} planes`,
+    async ({ device, resources }) => {
+      const model = await loadModelFolder(preset);
+      const expected = await render(resources.child(), model, tier);
+      const planeBytes = 32 * 224 * (tier === 'f32' ? 16 : 8);
+      const { limits } = device;
+      const lowered = (_, name) => (name === 'maxStorageBufferBindingSize' ? planes * planeBytes : limits[name]);
+      Object.defineProperty(device, 'limits', { value: new Proxy({}, { get: lowered }), configurable: true });
+      onTestFinished(() => void Object.defineProperty(device, 'limits', { value: limits }));
+      const actual = await render(resources.child(), model, tier);
+      expect(actual.findIndex((value, i) => value !== expected[i])).toBe(-1);
+    },
+  );
+}
