@@ -26,7 +26,7 @@ fn isotropicAlbedo(alpha: f32, cosine: f32) -> vec2f {
 
 fn reflectionAlbedo(facets: Microfacets, outgoing: vec3f) -> vec2f {
   let cosine = saturate(dot(outgoing, facets.normal));
-  if (HAS_ANISOTROPY && facets.tangentAlpha > facets.alpha * 1.001) {
+  if (HAS_ANISOTROPY && facets.alpha > 0.0 && facets.tangentAlpha > facets.alpha * 1.001) {
     return anisotropicAlbedo(facets, outgoing, cosine);
   }
   return isotropicAlbedo(facets.alpha, cosine);

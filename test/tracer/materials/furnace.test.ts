@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { gpuTest } from '../../support/gpu.ts';
 import { direction, probeMaterials, sampledAlbedos } from './harness.ts';
 
-const ROUGHNESSES = [0, 0.04, 0.11, 0.23, 0.37, 0.55, 0.78, 1];
+const ROUGHNESSES = [0, 0.02, 0.04, 0.11, 0.23, 0.37, 0.55, 0.78, 1];
 const COSINES = [1, 0.83, 0.72, 0.52, 0.27, 0.09, 0.02, 0.002];
 const GLASS = { metallic: 0, transmission: 1, isVolume: true };
 
