@@ -1,16 +1,17 @@
 #include "../common/color.wgsl"
 #include "../common/workgroup-sum.wgsl"
 #include "../frame/samples.wgsl"
+#include "surface-tile.wgsl"
 
 @group(0) @binding(0) var albedo: texture_2d<f32>;
 @group(0) @binding(1) var normal: texture_2d<f32>;
 @group(0) @binding(2) var objectId: texture_2d<u32>;
-// The luminance that a white surface would have in each tile, and how many pixels say so.
-@group(0) @binding(3) var<storage, read_write> tileLight: array<vec2f>;
+@group(0) @binding(3) var<storage, read_write> surfaceTiles: array<SurfaceTile>;
 
-// The background decides only where next to nothing else is seen, and then comes out as middle grey.
-const BACKGROUND_WEIGHT = 0.001;
+// A background that is seen alone is metered as a grey card.
 const BACKGROUND_REFLECTANCE = 0.225;
+// A surface counts as at least this bright for its light, so that black is not lifted to grey.
+const LEAST_REFLECTANCE = 0.1;
 
 // The ground, whose id is the largest, shows the background. A short normal means a pixel that is partly background.
 fn showsSurface(pixel: vec2i) -> bool {
@@ -31,8 +32,8 @@ fn main(
   let weight = select(BACKGROUND_WEIGHT, 1.0, isSurface);
   // Summing comes before dividing, as a dark or noisy pixel says little about the light.
   let light = meanOf(sumWorkgroup(thread, weight * seen * vec2f(1.0, select(BACKGROUND_REFLECTANCE, 1.0, isSurface))));
-  let area = sumWorkgroup(thread, vec2f(weight * color.a)).x;
+  let peaks = sumWorkgroup(thread, weight * vec2f(maxComponent(color.rgb), color.a));
   if (thread == 0u) {
-    tileLight[tileIndex(tile.xy)] = vec2f(light, area);
+    surfaceTiles[tileIndex(tile.xy)] = SurfaceTile(light, max(meanOf(peaks), LEAST_REFLECTANCE * light), peaks.y);
   }
 }

@@ -69,6 +69,8 @@ fn toneMap(index: u32, exposed: vec3f) -> vec3f {
   switch index {
     case 1u: { return toneMapAgx(exposed); }
     case 2u: { return toneMapAces(exposed); }
+    case 3u: { return saturate(exposed); }
+    case 4u: { return exposed / (1.0 + exposed); }
     default: { return toneMapNeutral(exposed); }
   }
 }

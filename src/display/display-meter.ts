@@ -1,5 +1,6 @@
 import chooseExposure from '../../shaders/display/choose-exposure.wgsl';
 import meterSurfaces from '../../shaders/display/meter-surfaces.wgsl';
+import surfaceTileShader from '../../shaders/display/surface-tile.wgsl';
 import meteringShader from '../../shaders/frame/metering.wgsl';
 import { type Frame, type StageContext, tileCount } from '../frame/frame.ts';
 import type { Slot } from '../frame/history.ts';
@@ -10,11 +11,11 @@ type Kernels = Record<'meterSurfaces' | 'chooseExposure', Kernel>;
 
 /**
  * The display's automatic exposure. It measures the light that falls on surfaces, not the light that they return, so
- * white stays white and black stays black, before any background.
+ * white stays white and black stays black. A picture that this leaves dim as a whole is then lifted.
  */
 export class DisplayMeter {
   readonly #kernels: Kernels;
-  readonly #tileLight: GPUBuffer;
+  readonly #surfaceTiles: GPUBuffer;
   readonly #metering: Slot<GPUBuffer>;
 
   static async create(context: StageContext): Promise<DisplayMeter> {
@@ -22,8 +23,9 @@ export class DisplayMeter {
   }
 
   private constructor({ resources, history, capacity }: StageContext, kernels: Kernels) {
+    const tileBytes = surfaceTileShader.structs.SurfaceTile.size;
     this.#kernels = kernels;
-    this.#tileLight = resources.buffer('display metering tiles', 8 * tileCount(capacity));
+    this.#surfaceTiles = resources.buffer('display metering tiles', tileBytes * tileCount(capacity));
     this.#metering = history.slot(() => resources.buffer('display metering', meteringShader.structs.Metering.size));
   }
 
@@ -36,7 +38,7 @@ export class DisplayMeter {
       metering,
       previousMetering,
       frame: frame.uniform,
-      tileLight: this.#tileLight,
+      surfaceTiles: this.#surfaceTiles,
     };
     frame.recorder.dispatchPixels(this.#kernels.meterSurfaces, bindings, frame.size);
     frame.recorder.dispatch(this.#kernels.chooseExposure, bindings, 1);

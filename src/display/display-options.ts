@@ -26,13 +26,15 @@ export const DEBUG_VIEWS = [
 export const DISPLAY_VIEWS = [...FRAME_VIEWS, ...DEBUG_VIEWS] as const;
 export type DisplayView = (typeof DISPLAY_VIEWS)[number];
 
-export const TONE_MAPS = ['neutral', 'agx', 'aces'] as const;
+export const TONE_MAPS = ['neutral', 'agx', 'aces', 'linear', 'reinhard'] as const;
 export type ToneMap = (typeof TONE_MAPS)[number];
 
 export interface DisplayOptions {
   readonly view: DisplayView;
   /** Radiance is multiplied by 2 to this power. `auto` takes the metered exposure. */
   readonly exposure: 'auto' | number;
+  /** Another view's `frame`, whose automatic exposure is then used, so that the two can be compared. */
+  readonly meteredBy?: { readonly displayMetering: GPUBuffer };
   readonly toneMap: ToneMap;
   /** True for a canvas; false gives straight alpha, as PNG stores it. */
   readonly premultiplied: boolean;
@@ -41,6 +43,7 @@ export interface DisplayOptions {
 export const DEFAULT_DISPLAY_OPTIONS: DisplayOptions = {
   view: 'image',
   exposure: 'auto',
+  meteredBy: undefined,
   toneMap: 'neutral',
   premultiplied: true,
 };

@@ -110,8 +110,9 @@ export class Display {
       masksEmptyPixels: view === 'raw',
       isPremultiplied: options.premultiplied,
     });
-    const { displayMetering: metering, samples } = source;
-    const bindings = { display: this.#uniform, metering, source: texture, counts: samples.counts, output: target };
+    const { displayMetering: metering } = options.meteredBy ?? source;
+    const { counts } = source.samples;
+    const bindings = { display: this.#uniform, metering, source: texture, counts, output: target };
     recorder.stage('display');
     recorder.dispatchPixels(this.#kernel, bindings, target);
   }

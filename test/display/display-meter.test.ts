@@ -30,23 +30,34 @@ async function meter(resources) {
   };
 }
 
-/** The histogram's bins are a sixteenth of a stop wide. */
+/** The histogram's bins are a twelfth of a stop wide. */
 const expectNear = (value, expected) => expect(Math.abs(Math.log2(value / expected))).toBeLessThan(0.05);
 
-gpuTest('white and black models get the same exposure, in any light and before any background', async (gpu) => {
-  const exposureOf = await meter(gpu.resources);
-  const ground = { ...background(0.01), id: GROUND_ID, normal: 1 };
+gpuTest('white and black models get the same exposure before a light backdrop, in any units', async ({ resources }) => {
+  const exposureOf = await meter(resources);
   for (const light of [1e-5, 1, 3e4]) {
+    const ground = { ...background(0.5 * light), id: GROUND_ID, normal: 1 };
     for (const albedo of [0.04, 0.9]) {
-      for (const behind of [
-        background(0.3 * Math.min(light, 1)),
-        background(0, 0),
-        { ...ground, radiance: light / 9 },
-      ]) {
+      for (const behind of [background(0.5 * light), background(9 * light), ground]) {
         expectNear(light * (await exposureOf((x) => (x < 40 ? surface(light, albedo) : behind))), 0.8);
       }
     }
   }
+});
+
+gpuTest('a dim picture is lifted, but white is not burnt out and black stays dark', async ({ resources }) => {
+  const exposureOf = await meter(resources);
+  const before = (backdrop, albedo) => exposureOf((x) => (x < 32 ? surface(1, albedo) : backdrop));
+  for (const backdrop of [background(0.01), background(0), background(0, 0)]) {
+    expectNear(await before(backdrop, 0.9), 0.8);
+  }
+  // A bronze lamp that outshines its backdrop.
+  expectNear(0.2 * (await before(background(0.01), 0.2)), 0.7);
+  // A room whose well-lit part is dark wood, and whose walls are in the shade.
+  expectNear(0.08 * (await exposureOf((x) => (x < 96 ? surface(0.1, 0.8) : surface(0.8, 0.1)))), 0.22);
+  // Dark foliage all over is brought to the mid-tones, and black only to a dark grey.
+  expectNear(0.12 * (await exposureOf(() => surface(1, 0.12))), 0.22);
+  expectNear(0.02 * (await exposureOf(() => surface(1, 0.02))), 0.044);
 });
 
 gpuTest('neither deep shadow, a lamp nor bad pixels decide the exposure', async ({ resources }) => {
@@ -58,8 +69,8 @@ gpuTest('neither deep shadow, a lamp nor bad pixels decide the exposure', async 
 gpuTest('a background alone is middle grey, and a black frame keeps the exposure', async ({ resources }) => {
   const exposureOf = await meter(resources);
   expect(await exposureOf(() => background(0))).toBe(1);
-  expectNear(await exposureOf(() => background(2)), 0.09);
-  expectNear(await exposureOf(() => background(0), false), 0.09);
+  expectNear(await exposureOf(() => background(2)), 0.11);
+  expectNear(await exposureOf(() => background(0), false), 0.11);
 });
 
 gpuTest('exposure adapts a tenth of the way a frame', async ({ resources }) => {

@@ -73,6 +73,10 @@ gpuTest('exposure is metered or given in stops, and the result is sRGB', async (
   expectAll(await show(resources, [0.27, 0.12, 0.07, 1], { exposure: 1 }), expected);
   expectAll(await show(resources, [0.18, 0.18, 0.18, 1], { toneMap: 'agx' }), [srgbByte(0.2176)]);
   expectAll(await show(resources, [0.18, 0.18, 0.18, 1], { toneMap: 'aces' }), [srgbByte(0.1056)]);
+  expectAll(await show(resources, [0.18, 3, 0, 1], { toneMap: 'linear' }), [srgbByte(0.18), 255, 0]);
+  expectAll(await show(resources, [1, 3, 0, 1], { toneMap: 'reinhard' }), [srgbByte(0.5), srgbByte(0.75), 0]);
+  const meteredBy = { displayMetering: resources.upload('metering', Float32Array.of(2)) };
+  expectAll(await show(resources, [0.27, 0.12, 0.07, 1], { exposure: 'auto', meteredBy }), expected);
 });
 
 gpuTest('dithering keeps black, white, the mean and the same bytes', async ({ resources }) => {
