@@ -68,6 +68,7 @@ export function addBenchSpeedCommand(bench: Command): void {
     .option('--time-limit <s>', 'report what is done by then', numberFrom(1, 1e6), defaults.timeLimit)
     .optionsGroup('Output:')
     .option('--layers', "also print each layer's time, which the JSON always holds")
+    .option('--verbose', 'say on stderr how long each job took to load, compile and measure')
     .option('--pictures <folder>', 'write what each tracer rendered, to check that it is the same')
     .option('-o, --output <file>', 'also write the JSON to a file')
     .option('--json', 'print one JSON object in place of the tables')

@@ -6,7 +6,7 @@ import { DeviceAudit } from '../../src/bench/speed/device-audit.ts';
 import { summarise } from '../../src/bench/speed/summary.ts';
 import { threeCamera, threeScene } from '../../src/bench/speed/three-scene.ts';
 import { compileKernel } from '../../src/gpu/kernel.ts';
-import { submit } from '../../src/gpu/recorder.ts';
+import { Recorder } from '../../src/gpu/recorder.ts';
 import { Resources } from '../../src/gpu/resources.ts';
 import { spreadOf } from '../../src/metrics/spread.ts';
 import { createNodeDevice } from '../../src/node/device.ts';
@@ -54,13 +54,15 @@ test('the audit counts allocations, and each bound range once a stage', async ()
   expect(audit.allocations).toBe(2);
   const kernel = await compileKernel(device, copyShader, { constants: { THREADS: 16 } });
   const part = { buffer: whole, offset: 256, size: 512 };
-  const frame = () =>
-    submit(device, (recorder) => {
-      recorder.stage('twice');
-      for (const _ of [1, 2]) recorder.dispatch(kernel, { source, copy: whole }, 1);
-      recorder.stage('part');
-      recorder.dispatch(kernel, { source, copy: part }, 1);
-    });
+  const frame = () => {
+    // Only timed stages get a pass each.
+    const recorder = new Recorder(device.createCommandEncoder(), { passWrites: () => undefined });
+    recorder.stage('twice');
+    for (const _ of [1, 2]) recorder.dispatch(kernel, { source, copy: whole }, 1);
+    recorder.stage('part');
+    recorder.dispatch(kernel, { source, copy: part }, 1);
+    device.queue.submit([recorder.flush().finish()]);
+  };
   expect(audit.boundBytes(frame)).toEqual({ twice: 1024 + 4096, part: 1024 + 512 });
   const before = audit.allocations;
   frame();
@@ -69,7 +71,8 @@ test('the audit counts allocations, and each bound range once a stage', async ()
 });
 
 describe('the summary', () => {
-  const ratios = (rows) => summarise({ networks: [], tracers: [], frames: [], ...rows }).map(({ value }) => value);
+  const figures = (rows) => summarise({ networks: [], tracers: [], frames: [], startup: [], ...rows });
+  const ratios = (rows) => figures(rows).flatMap(({ value, unit }) => (unit ? [] : value));
   const network = (engine, tier, flop, median) => ({ model: 'small', engine, tier, flop, wallMs: { median } });
   const pair = (engine, tier, ms) => [network(engine, tier, 1e9, 1), network(engine, tier, 9e9, ms - 1)];
 
@@ -90,6 +93,26 @@ describe('the summary', () => {
     const peer = 'three-gpu-pathtracer';
     const tracers = [row('a', 'steadylight', 12), row('a', peer, 2), row('a', peer, 4), row('b', 'steadylight', 9)];
     expect(ratios({ tracers })).toEqual([3]);
+  });
+
+  test('holds the slowest scene against the aim for its size and bounces', () => {
+    const size = { width: 1280, height: 720 };
+    const row = (scene, bounces, median, cpu) => ({
+      section: 'frames',
+      model: 'fast',
+      size,
+      scene,
+      bounces,
+      wallMs: { median },
+      cpuMs: { median: cpu },
+      allocations: 1,
+    });
+    expect(figures({ frames: [row('a', 4, 9, 0.7), row('b', 4, 17, 0.5), row('a', 6, 11, 0.6)] })).toMatchObject([
+      { name: expect.stringMatching(/4 bounces.*2 scenes, b/), value: 17, most: 16.6 },
+      { value: 11, most: undefined },
+      { name: expect.stringMatching(/CPU.*: a,/), value: 0.7, most: 1 },
+      { value: 3, most: 0 },
+    ]);
   });
 
   test('finds the worst growth from one size to the next', () => {

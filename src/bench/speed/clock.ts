@@ -16,6 +16,8 @@ export interface Workload {
   step(): unknown;
   /** Asks for the shortest queues, where the result comes from timestamps. */
   readonly isBrief?: boolean;
+  /** Lets no more steps than this wait for the GPU, as a display would. */
+  readonly mostInFlight?: number;
   /** Called after the warm-up. */
   onWarm?(): void;
   /** How much has been completed so far. It is read between queues, off the clock. */
@@ -97,10 +99,13 @@ export class Clock {
   async #runQueue(work: Workload, length: number, cpuMs: number[] = []): Promise<number> {
     await this.#device.queue.onSubmittedWorkDone();
     const start = performance.now();
+    const inFlight: Promise<unknown>[] = [];
     for (let i = 0; i < length; i++) {
+      if (inFlight.length === work.mostInFlight) await inFlight.shift();
       const called = performance.now();
       await work.step();
       cpuMs.push(performance.now() - called);
+      if (work.mostInFlight) inFlight.push(this.#device.queue.onSubmittedWorkDone());
     }
     await this.#device.queue.onSubmittedWorkDone();
     return performance.now() - start;

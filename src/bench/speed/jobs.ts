@@ -47,7 +47,13 @@ export function planJobs(options: SpeedOptions): Job[] {
         options.scalingSizes.map((size) => ({ size })),
       ),
     ],
-    minimal: [frames('minimal', [{}])],
+    minimal: [
+      frames('minimal', [
+        ...models.map((model) => ({ model })),
+        ...options.scalingSizes.slice(-1).map((size) => ({ size })),
+        ...(['svgf', 'taa'] as const).map((method) => ({ method, sampling: 'uniform' as const })),
+      ]),
+    ],
     startup: [{ kind: 'startup' }],
     loading: [...focused, ...options.triangles].map((scene) => ({ kind: 'loading', scene })),
   };

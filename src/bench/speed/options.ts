@@ -62,6 +62,8 @@ export interface SpeedOptions extends Patience {
   readonly jobs: number;
   /** Seconds after which whatever is left is omitted. */
   readonly timeLimit: number;
+  /** Has each job say on stderr how long its steps took. */
+  readonly verbose: boolean;
 }
 
 const wide = (height: number): Size => ({ width: (height * 16) / 9, height });
@@ -84,6 +86,7 @@ export const DEFAULT_SPEED_OPTIONS: SpeedOptions = {
   warmUp: 1.5,
   jobs: availableParallelism(),
   timeLimit: 1800,
+  verbose: false,
 };
 
 export function sceneName({ source }: SceneChoice): string {

@@ -5,7 +5,9 @@ const MIDDLE_GREY = 0.35;
 
 /** With black for each value that is not finite, so that one bad sample does not hide the rest. */
 export function finiteImage(image: FloatImage): FloatImage {
-  return { ...image, data: image.data.map((value) => (Number.isFinite(value) ? value : 0)) };
+  const data = image.data.slice();
+  for (let i = 0; i < data.length; i++) if (!Number.isFinite(data[i])) data[i] = 0;
+  return { ...image, data };
 }
 
 /** Opaque sRGB, exposed so that `luminance` is a middle grey. */

@@ -117,6 +117,7 @@ export interface Omission {
 /** Where the benchmark's own time went. */
 export interface JobRow {
   readonly name: string;
+  /** Until it was ready to measure: loading, compiling and rehearsing. */
   readonly prepareMs: number;
   readonly measureMs: number;
 }
@@ -144,10 +145,15 @@ export interface Pacing {
   waitedMs: number;
 }
 
-/** The ratio of two medians. */
+/** A median, or the ratio of two. */
 export interface Figure {
   readonly name: string;
   readonly value: number;
+  /** None for a ratio. */
+  readonly unit?: string;
+  /** What the project aims for on an H100, if it has an aim for these settings. */
+  readonly least?: number;
+  readonly most?: number;
 }
 
 export interface SpeedReport extends Required<Findings>, Pick<Diagnosis, 'adapter' | 'software' | 'tier' | 'features'> {

@@ -24,7 +24,7 @@ import { summarise } from './summary.ts';
 type OnProgress = TaskOptions['onProgress'];
 
 /** Of the time that is left. A job that needs more is dropped, so that the others are still measured. */
-const PREPARATION_SHARE = 0.65;
+const PREPARATION_SHARE = 0.5;
 
 export async function runSpeedBenchmark(given: Partial<SpeedOptions>, onProgress?: OnProgress): Promise<SpeedReport> {
   const start = performance.now();

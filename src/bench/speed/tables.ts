@@ -3,7 +3,7 @@ import { formatSize } from '../../image/image.ts';
 import type { Spread } from '../../metrics/spread.ts';
 import { MODEL_PRESETS } from '../../model/model.ts';
 import type { Table, Tables } from '../markdown.ts';
-import type { DeviceLimit, FrameRow, NetworkRow, SpeedReport, StageRow } from './report.ts';
+import type { DeviceLimit, Figure, FrameRow, NetworkRow, SpeedReport, StageRow } from './report.ts';
 import { stageMs, teraflopPerSecond } from './summary.ts';
 
 type Columns<T> = Readonly<Record<string, (row: T) => string | number>>;
@@ -35,9 +35,12 @@ function table<T>(title: string, rows: readonly T[], columns: Columns<T>): Table
 export function speedTables(report: SpeedReport): Tables {
   return {
     machine: machineTable(report),
-    summary: table('Comparisons, as ratios of medians.', report.summary, {
+    summary: table('Comparisons, from medians. The aims are for an H100.', report.summary, {
       Figure: ({ name }) => name,
-      Ratio: ({ value }) => value.toFixed(2),
+      Measured: ({ value, unit }) => (unit ? `${value === 0 ? 0 : figure(value)} ${unit}` : `${value.toFixed(2)}x`),
+      Aim: ({ least, most }) =>
+        least !== undefined ? `at least ${least}` : most !== undefined ? `at most ${most}` : '-',
+      Met: isMet,
     }),
     limits: table("The device's measured limits.", report.limits, {
       Kernel: ({ kind }) => (kind === 'copy' ? 'copy, TB/s read and written' : `${kind} multiply-adds, TFLOP/s`),
@@ -48,6 +51,11 @@ export function speedTables(report: SpeedReport): Tables {
     ...sceneTables(report),
     omissions: table('Not measured.', report.omissions, { What: ({ what }) => what, Why: ({ reason }) => reason }),
   };
+}
+
+function isMet({ value, least, most }: Figure): string {
+  if (least === undefined && most === undefined) return '-';
+  return value >= (least ?? -Infinity) && value <= (most ?? Infinity) ? 'yes' : 'no';
 }
 
 function machineTable({ adapter, software, tier, cpu, date, pacing, versions }: SpeedReport): Table {

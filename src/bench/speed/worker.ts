@@ -18,12 +18,25 @@ export interface Assignment {
 /** After `ready` and `timing` it waits for an answer. */
 export type WorkerMessage = Findings | 'ready' | 'timing' | 'timed' | 'done';
 
+const NAP_MS = 1;
+
 const send = (message: WorkerMessage): unknown => process.send?.(message);
 
 async function ask(device: GPUDevice, message: WorkerMessage): Promise<void> {
   await device.queue.onSubmittedWorkDone();
   send(message);
   await once(process, 'message');
+}
+
+/** While Dawn has a promise pending it polls without a pause, which takes a core from the compilers of other jobs. */
+function napBetweenTasks(): () => void {
+  const neverSet = new Int32Array(new SharedArrayBuffer(4));
+  const nap = (): void => {
+    Atomics.wait(neverSet, 0, 0, NAP_MS);
+    next = setImmediate(nap);
+  };
+  let next = setImmediate(nap);
+  return () => clearImmediate(next);
 }
 
 /** Each kind is loaded on its own, so that a process holds no library that it does not time. */
@@ -55,11 +68,25 @@ async function serve({ job, options }: Assignment): Promise<void> {
       return undefined;
     });
 
+  const logged = async <T>(verb: string, what: string, work: () => Promise<T>): Promise<T> => {
+    const start = performance.now();
+    const result = await work();
+    if (options.verbose) console.error(`${verb} in ${((performance.now() - start) / 1000).toFixed(1)} s: ${what}`);
+    return result;
+  };
+  const run = (verb: string, trial: Trial, clock: Clock): Promise<Findings | undefined> =>
+    logged(`  ${verb}`, trial.name, () => attempt(trial.name, () => trial.run(clock)));
+
+  const name = jobName(job);
   const bench = { device, audit: new DeviceAudit(device), options };
+  const stopNapping = napBetweenTasks();
+  const trials = await logged('Loaded', name, () => attempt(name, () => trialsOf(bench, job)));
   const rehearsed: Trial[] = [];
-  for (const trial of (await attempt(jobName(job), () => trialsOf(bench, job))) ?? []) {
-    if (await attempt(trial.name, () => trial.run(new Clock(device)))) rehearsed.push(trial);
-  }
+  await logged('Compiled', name, async () => {
+    for (const trial of trials ?? []) if (await run('rehearsed', trial, new Clock(device))) rehearsed.push(trial);
+    await device.queue.onSubmittedWorkDone();
+  });
+  stopNapping();
   const prepareMs = performance.now();
   await ask(device, 'ready');
 
@@ -69,9 +96,11 @@ async function serve({ job, options }: Assignment): Promise<void> {
     return work().finally(() => send('timed'));
   };
   const clock = new Clock(device, options, alone);
-  for (const trial of rehearsed) send((await attempt(trial.name, () => trial.run(clock))) ?? {});
-  await device.queue.onSubmittedWorkDone();
-  send({ jobs: [{ name: jobName(job), prepareMs, measureMs: performance.now() - start }] });
+  await logged('Measured', name, async () => {
+    for (const trial of rehearsed) send((await run('measured', trial, clock)) ?? {});
+    await device.queue.onSubmittedWorkDone();
+  });
+  send({ jobs: [{ name, prepareMs, measureMs: performance.now() - start }] });
   send('done');
 }
 

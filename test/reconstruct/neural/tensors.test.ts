@@ -1,6 +1,8 @@
 import { expect, onTestFinished } from 'vitest';
+import { parseGraph } from '../../../src/model/parse-graph.ts';
 import { loadModelFolder } from '../../../src/node/model-folder.ts';
 import { gpuTest } from '../../support/gpu.ts';
+import { conv, maxPool, node, onnxFile, resize } from '../../support/onnx.ts';
 import { neuralHost } from './harness.ts';
 
 const SIZE = { width: 30, height: 200 };
@@ -32,15 +34,38 @@ gpuTest('a head fused into the filter gives the image that the whole network giv
   expect(fusedScope.bytes).toBeLessThan(wholeScope.bytes);
 });
 
-// A binding of 128 MiB holds 4 planes at 1080p in f32, 8 in f16, and 1 at 4K in f32. Bands also need room for halos.
-for (const [preset, tier, planes] of [
+/** Small enough for emulated matrices, with pooling, upsampling and a concatenation. */
+function tinyModel() {
+  const graphOf = (channels, outputs, ...nodes) =>
+    parseGraph('tiny.onnx', onnxFile(nodes, { shape: [1, channels, 'height', 'width'], outputs }));
+  const weight = 0.01;
+  const denoiser = graphOf(
+    24,
+    ['full', 'half', 'quarter'],
+    conv('x', 'a', [24, 8, 3], { weight }),
+    maxPool('a', 'b'),
+    conv('b', 'half', [8, 26, 1], { weight }),
+    maxPool('half', 'c'),
+    conv('c', 'quarter', [26, 26, 1], { weight }),
+    resize('b', 'd'),
+    node('Concat', ['d', 'a'], 'e', { axis: 1 }),
+    conv('e', 'f', [16, 8, 3], { weight }),
+    node('Relu', ['f'], 'g'),
+    conv('g', 'full', [8, 55, 1], { weight }),
+  );
+  return { sampler: graphOf(16, ['logits'], conv('x', 'logits', [16, 1, 1], { weight })), denoiser };
+}
+
+// A binding of 128 MiB holds 4 planes at 1080p in f32, and 8 in f16. Here the halos of a band need room too.
+for (const [name, tier, planes] of [
   ['fast', 'f32', 2.8],
   ['large', 'f32', 8],
+  ['a tiny model', 'matrix', 3],
 ] as const) {
   gpuTest(
-    `${preset} in ${tier} gives the same bits in bands, where a binding holds ${planes} planes`,
+    `${name} in ${tier} gives the same bits in bands, where a binding holds ${planes} planes`,
     async ({ device, resources }) => {
-      const model = await loadModelFolder(preset);
+      const model = tier === 'matrix' ? tinyModel() : await loadModelFolder(name);
       const expected = await render(resources.child(), model, tier);
       const planeBytes = 32 * 224 * (tier === 'f32' ? 16 : 8);
       const { limits } = device;
