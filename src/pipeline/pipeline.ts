@@ -55,7 +55,7 @@ export class Pipeline {
     const context = { resources: parent.child(), history: new History(), capacity: settings.size };
     return disposeOnFailure(context.resources, async () => {
       const stages = await Promise.all([
-        Promise.resolve(tracer).then((ready) => TracerView.create(context, ready)),
+        TracerView.create(context, tracer),
         createMethod(context, settings),
         Reconstruction.create(context),
         DisplayMeter.create(context),
