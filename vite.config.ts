@@ -16,11 +16,13 @@ export default defineConfig({
       entry: {
         index: 'src/index.ts',
         'node/index': 'src/node/index.ts',
+        'three/index': 'src/three/index.ts',
         cli: 'src/cli/main.ts',
         'bench/quality/score-worker': 'src/bench/quality/score-worker.ts',
         'bench/speed/worker': 'src/bench/speed/worker.ts',
         'inference/onnx/index': 'src/inference/onnx/index.ts',
         'inference/tfjs/index': 'src/inference/tfjs/index.ts',
+        'node/image-worker': 'src/node/image-worker.ts',
         'node/onnx': 'src/node/onnx.ts',
         'node/tfjs': 'src/node/tfjs.ts',
       },

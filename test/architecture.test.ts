@@ -11,10 +11,12 @@ const LEVELS = [
   ['frame', 'inference'],
   ['tracer', 'sampling', 'reconstruct', 'display'],
   ['pipeline'],
-  ['index.ts', 'node', 'dataset', 'bench'],
+  ['index.ts', 'node', 'three', 'dataset', 'bench'],
   ['cli', 'viewer'],
 ];
 const NODE_PARTS = ['node', 'dataset', 'bench', 'cli'];
+/** What the viewer's benchmark is made of. */
+const PORTABLE_BENCH = /^bench\/(quick\.ts|markdown\.ts|portable\/)/;
 const NODE_PACKAGES = [...builtinModules, 'sharp', 'webgpu', 'commander'];
 const IMPORT = /(?:\bfrom |^import |\bimport\()'([^']+)'/gm;
 
@@ -47,8 +49,9 @@ test('parts on one level do not import each other in a circle', () => {
 });
 
 test('what needs Node stays in its own folders', () => {
-  const isPortable = ({ file }) => !NODE_PARTS.includes(partOf(file));
+  const mayUseNode = (file) => NODE_PARTS.includes(partOf(file)) && !PORTABLE_BENCH.test(file);
+  const isPortable = ({ file }) => !mayUseNode(file);
   const needsNode = ({ name }) => name.startsWith('node:') || NODE_PACKAGES.includes(name);
   expect(imports.filter(isPortable).filter(needsNode)).toEqual([]);
-  expect(internal.filter(isPortable).filter(({ target }) => NODE_PARTS.includes(partOf(target)))).toEqual([]);
+  expect(internal.filter(isPortable).filter(({ target }) => mayUseNode(target))).toEqual([]);
 });

@@ -1,14 +1,21 @@
-import type { ByteImage } from '../../image/image.ts';
+import type { ByteImage, Size } from '../../image/image.ts';
 
 /** Every WebGL 2 device takes a texture of this size. */
 const TILE_SIZE = 2048;
 
 let reader: WebGL2RenderingContext | undefined;
 
-/** Reads the pixels through WebGL, because a 2D canvas premultiplies and so destroys colours where alpha is low. */
 export async function decodeImage(bytes: Uint8Array<ArrayBuffer>): Promise<ByteImage> {
   const bitmap = await createImageBitmap(new Blob([bytes]), { premultiplyAlpha: 'none', colorSpaceConversion: 'none' });
-  const { width, height } = bitmap;
+  try {
+    return readPixels(bitmap, bitmap);
+  } finally {
+    bitmap.close();
+  }
+}
+
+/** Reads through WebGL, because a 2D canvas premultiplies and so destroys colours where alpha is low. */
+export function readPixels(source: TexImageSource, { width, height }: Size): ByteImage {
   const data = new Uint8Array(4 * width * height);
   reader ??= createReader();
   const gl = reader;
@@ -19,11 +26,10 @@ export async function decodeImage(bytes: Uint8Array<ArrayBuffer>): Promise<ByteI
       const tileHeight = Math.min(TILE_SIZE, height - y);
       gl.pixelStorei(gl.UNPACK_SKIP_PIXELS, x);
       gl.pixelStorei(gl.UNPACK_SKIP_ROWS, y);
-      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, tileWidth, tileHeight, 0, gl.RGBA, gl.UNSIGNED_BYTE, bitmap);
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA8, tileWidth, tileHeight, 0, gl.RGBA, gl.UNSIGNED_BYTE, source);
       gl.readPixels(0, 0, tileWidth, tileHeight, gl.RGBA, gl.UNSIGNED_BYTE, data, 4 * (y * width + x));
     }
   }
-  bitmap.close();
   const error = gl.getError();
   if (error !== gl.NO_ERROR) throw new Error(`WebGL error ${error}`);
   return { width, height, data };
@@ -32,6 +38,7 @@ export async function decodeImage(bytes: Uint8Array<ArrayBuffer>): Promise<ByteI
 function createReader(): WebGL2RenderingContext {
   const gl = new OffscreenCanvas(1, 1).getContext('webgl2');
   if (!gl) throw new Error('this browser has WebGL 2 switched off');
+  gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.NONE);
   const texture = gl.createTexture();
   gl.bindTexture(gl.TEXTURE_2D, texture);
   gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());

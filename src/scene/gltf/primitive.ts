@@ -4,7 +4,14 @@ import type { Primitive } from '../scene.ts';
 import { allFinite, floatsOf } from './accessor.ts';
 import { badScene } from './source.ts';
 import { transformedUvs, withTangents } from './tangents.ts';
-import { dropUnusedVertices, gatherVertices, hasZeroVector, withFlatNormals, withUsableNormals } from './vertices.ts';
+import {
+  dropUnusedVertices,
+  gatherVertices,
+  hasZeroVector,
+  readSkinning,
+  withFlatNormals,
+  withUsableNormals,
+} from './vertices.ts';
 
 const { TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN } = GltfPrimitive.Mode;
 
@@ -121,35 +128,4 @@ function withOpaqueAlpha(rgb: Float32Array): Float32Array {
   const rgba = new Float32Array((rgb.length / 3) * 4).fill(1);
   for (let i = 0; i < rgb.length; i++) rgba[i + Math.floor(i / 3)] = rgb[i];
   return rgba;
-}
-
-function readSkinning(read: AttributeReader, vertexCount: number): Primitive['skinning'] {
-  const sets: { joints: Float32Array; weights: Float32Array }[] = [];
-  for (;;) {
-    const joints = read(`JOINTS_${sets.length}`, 4);
-    const weights = read(`WEIGHTS_${sets.length}`, 4);
-    if (!joints || !weights) break;
-    sets.push({ joints, weights });
-  }
-  if (sets.length === 0) return undefined;
-
-  const influences = 4 * sets.length;
-  const joints = new Uint16Array(influences * vertexCount);
-  const weights = new Float32Array(influences * vertexCount);
-  for (let vertex = 0; vertex < vertexCount; vertex++) {
-    const first = influences * vertex;
-    let sum = 0;
-    for (let i = 0; i < influences; i++) {
-      const set = sets[i >> 2];
-      const weight = set.weights[4 * vertex + (i & 3)];
-      // A joint without weight may hold any number, so it is left at 0.
-      if (weight <= 0) continue;
-      joints[first + i] = set.joints[4 * vertex + (i & 3)];
-      weights[first + i] = weight;
-      sum += weight;
-    }
-    if (sum === 0) weights[first] = 1;
-    else for (let i = 0; i < influences; i++) weights[first + i] /= sum;
-  }
-  return { influences, joints, weights };
 }

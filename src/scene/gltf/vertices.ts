@@ -91,3 +91,38 @@ export function hasZeroVector(vectors: Float32Array, stride: number): boolean {
 function isZeroVector(vectors: Float32Array, at: number): boolean {
   return vectors[at] === 0 && vectors[at + 1] === 0 && vectors[at + 2] === 0;
 }
+
+/** Joins the JOINTS_n and WEIGHTS_n that `read` gives, and makes each vertex's weights sum to 1. */
+export function readSkinning(
+  read: (semantic: string, size: number) => Float32Array | undefined,
+  vertexCount: number,
+): Primitive['skinning'] {
+  const sets: { joints: Float32Array; weights: Float32Array }[] = [];
+  for (;;) {
+    const joints = read(`JOINTS_${sets.length}`, 4);
+    const weights = read(`WEIGHTS_${sets.length}`, 4);
+    if (!joints || !weights) break;
+    sets.push({ joints, weights });
+  }
+  if (sets.length === 0) return undefined;
+
+  const influences = 4 * sets.length;
+  const joints = new Uint16Array(influences * vertexCount);
+  const weights = new Float32Array(influences * vertexCount);
+  for (let vertex = 0; vertex < vertexCount; vertex++) {
+    const first = influences * vertex;
+    let sum = 0;
+    for (let i = 0; i < influences; i++) {
+      const set = sets[i >> 2];
+      const weight = set.weights[4 * vertex + (i & 3)];
+      // A joint without weight may hold any number, so it is left at 0.
+      if (weight <= 0) continue;
+      joints[first + i] = set.joints[4 * vertex + (i & 3)];
+      weights[first + i] = weight;
+      sum += weight;
+    }
+    if (sum === 0) weights[first] = 1;
+    else for (let i = 0; i < influences; i++) weights[first + i] /= sum;
+  }
+  return { influences, joints, weights };
+}

@@ -1,0 +1,124 @@
+import type { Camera as ThreeCamera, Scene as ThreeScene } from 'three';
+import { Renderer, type RendererOptions } from '../pipeline/renderer.ts';
+import type { SettingsChanges } from '../pipeline/settings.ts';
+import type { Environment } from '../scene/scene.ts';
+import { isBackgroundTraced } from './backdrop.ts';
+import { EnvironmentMirror } from './environment.ts';
+import { SceneMirror, type SceneState } from './scene-mirror.ts';
+import { Sources } from './sources.ts';
+import type { Warn } from './warnings.ts';
+
+/** A scene's objects and images, as they were at one moment, on the GPU. */
+interface Build {
+  readonly mirror: SceneMirror;
+  readonly renderer: Renderer;
+  environment: Environment;
+}
+
+export interface Shown {
+  readonly scene: ThreeScene;
+  readonly camera: ThreeCamera;
+}
+
+type BuildOptions = Omit<RendererOptions, 'scene'>;
+
+export function backgroundOf(scene: ThreeScene): 'environment' | 'transparent' {
+  return isBackgroundTraced(scene) ? 'environment' : 'transparent';
+}
+
+/** Keeps one build in use and in step with the scene, while the next is made behind it. */
+export class Builds {
+  readonly #sources: Sources;
+  readonly #environment: EnvironmentMirror;
+  readonly #options: Pick<BuildOptions, 'device' | 'textureBudgetBytes'>;
+  readonly #ended = new AbortController();
+  #current!: Build;
+  #next: Build | undefined;
+  /** The mirror of a build that failed. Only a change to what that saw is worth another try. */
+  #failed: SceneMirror | undefined;
+
+  static async create(shown: Shown, options: BuildOptions, warn: Warn): Promise<Builds> {
+    const builds = new Builds(options, warn);
+    builds.#current = await builds.#build(shown, options);
+    return builds;
+  }
+
+  private constructor({ device, textureBudgetBytes }: BuildOptions, warn: Warn) {
+    this.#sources = new Sources(warn);
+    this.#environment = new EnvironmentMirror(warn);
+    this.#options = { device, textureBudgetBytes };
+  }
+
+  /** What drew the last frame. */
+  get renderer(): Renderer {
+    return this.#current.renderer;
+  }
+
+  /** What will draw the next. */
+  get latest(): Renderer {
+    return (this.#next ?? this.#current).renderer;
+  }
+
+  /** Takes up a finished build, and brings the build in use up to date as far as that can be done in place. */
+  sync({ scene, camera }: Shown): SceneState & { readonly scene: ThreeScene } {
+    if (this.#next) {
+      this.#current.renderer.dispose();
+      this.#current = this.#next;
+      this.#next = undefined;
+    }
+    const build = this.#current;
+    const { mirror, renderer } = build;
+    const state = mirror.update(camera);
+    mirror.applyEdits((edits) => renderer.tracer.edit(edits));
+    const environment = this.#environment.update(mirror.root, state.skyLights);
+    if (environment !== build.environment) renderer.tracer.setEnvironment(environment);
+    build.environment = environment;
+    const isStale = state.isStale || scene !== mirror.root;
+    if (!isStale) this.#failed = undefined;
+    return { ...state, isStale, scene: mirror.root };
+  }
+
+  /** False if the scene is still as it was when a build failed. */
+  isWorthRebuilding({ scene, camera }: Shown): boolean {
+    const failed = this.#failed;
+    if (failed?.root !== scene) return true;
+    const { isStale, removed } = failed.update(camera);
+    let isEdited = false;
+    failed.applyEdits(() => {
+      isEdited = true;
+    });
+    return isStale || removed > 0 || isEdited;
+  }
+
+  /** The result is used from the next `sync` on. Do not configure meanwhile. */
+  async rebuild(shown: Shown): Promise<void> {
+    const settings: SettingsChanges = this.latest.settings;
+    const build = await this.#build(shown, { ...settings, ...this.#options, signal: this.#ended.signal });
+    this.#next?.renderer.dispose();
+    this.#next = build;
+    if (this.#ended.signal.aborted) build.renderer.dispose();
+  }
+
+  dispose(): void {
+    this.#ended.abort();
+    this.#next?.renderer.dispose();
+    this.#next = undefined;
+    this.#current.renderer.dispose();
+  }
+
+  async #build({ scene, camera }: Shown, options: BuildOptions): Promise<Build> {
+    options.signal?.throwIfAborted();
+    const mirror = new SceneMirror(this.#sources, scene, camera);
+    const { pose, skyLights } = mirror.first;
+    try {
+      const start = { pose, environment: this.#environment.update(scene, skyLights), background: backgroundOf(scene) };
+      const renderer = await Renderer.create({ ...options, ...start, scene: await mirror.toScene() });
+      for (const warning of renderer.tracer.warnings) this.#sources.warn(scene, warning);
+      this.#failed = undefined;
+      return { mirror, renderer, environment: start.environment };
+    } catch (error) {
+      this.#failed = mirror;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,6 @@
+export {
+  type ThreeFrameReport,
+  ThreeRenderer,
+  type ThreeRendererOptions,
+  type ThreeSettings,
+} from './three-renderer.ts';
