@@ -40,6 +40,11 @@ export function parsePoint(text: string): Vector3 {
   return valid ? [x, y, z] : refuse('Give three numbers, like 0,1.5,-4.');
 }
 
+export function parsePair(text: string): readonly [number, number] {
+  const [x, y = x, ...rest] = text.split(',').map(toNumber);
+  return rest.length === 0 && [x, y].every(Number.isFinite) ? [x, y] : refuse('Give two numbers, like -1,1.');
+}
+
 export function choiceFrom<T extends string>(choices: readonly T[]): Parser<T> {
   return (text) => choices.find((choice) => choice === text) ?? refuse(`Use ${choices.join(', ')}.`);
 }

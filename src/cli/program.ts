@@ -1,10 +1,13 @@
 import { readFileSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { messageOf, SteadylightError } from '../error.ts';
 import { packagePath } from '../node/package-path.ts';
+import { ALLOW_READ_VARIABLE } from '../node/side-file.ts';
 import { addBenchCommand } from './bench.ts';
 import { addCompareCommand } from './compare.ts';
 import { addDatasetCommand } from './dataset.ts';
+import { addDenoiseCommand } from './denoise.ts';
 import { addDoctorCommand } from './doctor.ts';
 import { ExitStatus } from './exit-status.ts';
 import { say } from './messages.ts';
@@ -22,15 +25,22 @@ export async function runProgram(args: readonly string[]): Promise<void> {
   const program = new Command('steadylight')
     .description(description)
     .version(version)
+    .option('--allow-read <folder>', 'let scene files read buffers and images from this folder too', allowRead)
     .exitOverride()
     .configureOutput({ outputError: (text) => say(text.replace(/^error:/, 'steadylight:').trimEnd()) });
   addViewCommand(program);
   addRenderCommand(program);
+  addDenoiseCommand(program);
   addCompareCommand(program);
   addBenchCommand(program);
   addDatasetCommand(program);
   addDoctorCommand(program);
   await program.parseAsync(args, { from: 'user' }).catch(fail);
+}
+
+function allowRead(folder: string): void {
+  const folders = [process.env[ALLOW_READ_VARIABLE], resolve(folder)];
+  process.env[ALLOW_READ_VARIABLE] = folders.filter(Boolean).join(delimiter);
 }
 
 /** Exits rather than returns, since a GPU device that is still alive would keep the process running. */

@@ -12,7 +12,7 @@ interface Supervision {
   readonly canRetry: boolean;
 }
 
-const GPU_COMMANDS = ['render', 'bench', 'dataset', 'doctor'];
+const GPU_COMMANDS = ['render', 'denoise', 'bench', 'dataset', 'doctor'];
 const DRIVER_CHATTER = /^(?:Warning: |error: XDG_RUNTIME_DIR).*\n(?: - .*\n| {4}at .*\n)*\n?/gm;
 
 const told = process.env.STEADYLIGHT_SUPERVISION;

@@ -1,57 +1,42 @@
-import { messageOf, SteadylightError } from '../error.ts';
-import { type ExrHeader, readExrHeader } from './exr-header.ts';
+import { SteadylightError } from '../error.ts';
+import type { ByteSource } from './byte-source.ts';
+import { bandsOf, checkReadable, chunkSize, readRows } from './exr/chunks.ts';
+import { type ExrPart, readExrParts } from './exr/header.ts';
+import { channelsOf, describeLayers, layersOf, pictureLayers, RGB_ENDINGS } from './exr/layers.ts';
+import { loadChannels } from './exr/rows.ts';
+import { pictureOf, type WindowValues } from './exr/window.ts';
+import type { Inflate } from './exr/zip.ts';
 import type { FloatImage } from './image.ts';
-import { checkImageSize, damagedImage } from './limits.ts';
+import { checkImageSize } from './limits.ts';
 
-const THREE_FLOAT_TYPE = 1015;
-const DWAA = 8;
-const DWAB = 9;
-
-/** Reads the display window of the first part's R, G, B and A, or Y. Where no pixel is stored, it is clear. */
-export async function decodeExr(bytes: Uint8Array, name: string): Promise<FloatImage> {
-  const { EXRLoader } = await import('three/addons/loaders/EXRLoader.js');
-  try {
-    const header = readExrHeader(bytes);
-    checkImageSize(header.dataWindow, name);
-    checkImageSize(header.displayWindow, name);
-    checkLayout(header, name);
-    const { data } = new EXRLoader().setDataType(THREE_FLOAT_TYPE).parse(new Uint8Array(bytes).buffer);
-    return frameInDisplayWindow(data as Float32Array, header);
-  } catch (error) {
-    if (error instanceof SteadylightError) throw error;
-    throw damagedImage(name, messageOf(error).replace(/^THREE\.EXRLoader: |\.$/g, ''), error);
-  }
-}
-
-/** The decoder would misread these layouts rather than refuse them. */
-function checkLayout({ channels, compression, tiled }: ExrHeader, name: string): void {
-  if (compression > DWAB) throw unsupported(name, 'a newer compression (JPEG 2000 or Zstandard)');
-  if (compression >= DWAA && tiled) throw unsupported(name, 'tiles with DWA compression');
-  const names = channels.map((channel) => channel.name);
-  if (!['R', 'G', 'B'].every((wanted) => names.includes(wanted)) && !names.includes('Y')) {
-    const found = `${name} has the channels ${names.join(', ')}`;
+/** Reads the display window of the picture's layer, or of a grey Y. Where no pixel is stored, it is clear. */
+export function decodeExr(source: ByteSource, inflate: Inflate): FloatImage {
+  const layers = layersOf(readExrParts(source));
+  const layer = pictureLayers(layers)[0] ?? layers.find(({ channels }) => channels.get('y') === 'Y');
+  if (!layer) {
+    const found = `${source.name} has the channels ${describeLayers(layers)}`;
     throw new SteadylightError('bad-image', `${found}. Save the wanted layer as plain R, G and B.`);
   }
-  if (channels.some(({ type, subsampled }) => type === 'uint' || subsampled)) {
-    throw unsupported(name, 'integer or subsampled channels');
-  }
-  const colorTypes = channels.filter((channel) => /^[RGBAY]$/.test(channel.name)).map(({ type }) => type);
-  if (new Set(colorTypes).size > 1) throw unsupported(name, 'a mix of half and float colour channels');
+  checkReadable(source, layer.part);
+  checkImageSize(layer.part.displayWindow, source.name);
+  const names = [...(channelsOf(layer, RGB_ENDINGS) ?? ['Y', 'Y', 'Y']), channelsOf(layer, [['a'], ['alpha']])?.[0]];
+  return pictureOf(readPieces(source, layer.part, names, inflate), layer.part.displayWindow);
 }
 
-function unsupported(name: string, what: string): SteadylightError {
-  const remedy = 'Save it as half or float RGB(A) with ZIP or PIZ compression.';
-  return new SteadylightError('unsupported', `${name} uses ${what}, which Steadylight cannot read. ${remedy}`);
-}
-
-function frameInDisplayWindow(bottomUp: Float32Array, { dataWindow: from, displayWindow: to }: ExrHeader): FloatImage {
-  const data = new Float32Array(4 * to.width * to.height);
-  const left = Math.max(from.x, to.x);
-  const columns = Math.min(from.x + from.width, to.x + to.width) - left;
-  const bottom = Math.min(from.y + from.height, to.y + to.height);
-  for (let y = Math.max(from.y, to.y); y < bottom && columns > 0; y++) {
-    const start = 4 * ((from.y + from.height - 1 - y) * from.width + left - from.x);
-    data.set(bottomUp.subarray(start, start + 4 * columns), 4 * ((y - to.y) * to.width + left - to.x));
+/** Each piece overwrites the one before. */
+function* readPieces(
+  source: ByteSource,
+  part: ExrPart,
+  names: readonly (string | undefined)[],
+  inflate: Inflate,
+): Generator<WindowValues> {
+  const { dataWindow } = part;
+  const rowsEach = chunkSize(part).height;
+  let values: Float32Array | undefined;
+  for (const band of bandsOf(dataWindow.height, rowsEach)) {
+    const rows = readRows(source, part, band, inflate);
+    values ??= new Float32Array(4 * dataWindow.width * rowsEach).fill(1);
+    loadChannels(rows, names, values, 4);
+    yield { window: { ...dataWindow, y: dataWindow.y + band.top, height: band.height }, values };
   }
-  return { width: to.width, height: to.height, data };
 }

@@ -25,8 +25,8 @@ export function decodePfm(bytes: Uint8Array, name: string): FloatImage {
 }
 
 /** The format has no alpha, so the colours come out as if over black. */
-export function encodePfm({ width, height, data }: FloatImage): Uint8Array {
-  const header = new TextEncoder().encode(`PF\n${width} ${height}\n-1.0\n`);
+export function encodePfm({ width, height, data }: FloatImage, scale = '-1.0'): Uint8Array {
+  const header = new TextEncoder().encode(`PF\n${width} ${height}\n${scale}\n`);
   const bytes = new Uint8Array(header.length + 12 * width * height);
   bytes.set(header);
   const view = new DataView(bytes.buffer);

@@ -1,18 +1,27 @@
-import { randomBytes } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { access, constants, rename, stat, writeFile } from 'node:fs/promises';
+import { createHash, randomBytes } from 'node:crypto';
+import { createWriteStream, openSync, rmSync } from 'node:fs';
+import { access, constants, readdir, rename, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
 import { fileError } from './file-error.ts';
 
+type Piece = string | Uint8Array;
+
+const TEMPORARY_NAME = /^\.steadylight-(\w+)-\w+\.tmp$/;
 const unfinished = new Set<string>();
 
 /** `path` gets all of `contents` or stays as it was, whenever the process fails or is killed. */
-export async function writeFileAtomically(path: string, contents: Parameters<typeof writeFile>[1]): Promise<void> {
-  const temporary = join(dirname(path), `.${basename(path).slice(0, 60)}.${randomBytes(4).toString('hex')}.tmp`);
+export async function writeFileAtomically(
+  path: string,
+  contents: Piece | Iterable<Piece> | AsyncIterable<Piece>,
+): Promise<void> {
+  const temporary = join(dirname(path), `.steadylight-${tagOf(path)}-${randomBytes(4).toString('hex')}.tmp`);
   if (unfinished.size === 0) process.on('exit', removeUnfinished);
   unfinished.add(temporary);
   try {
-    await writeFile(temporary, contents, { flag: 'wx' });
+    // Made at once, so that it cannot appear after an exit has cleaned up.
+    const file = createWriteStream(temporary, { fd: openSync(temporary, 'wx') });
+    await pipeline(typeof contents === 'string' || contents instanceof Uint8Array ? [contents] : contents, file);
     await rename(temporary, path);
   } catch (error) {
     remove(temporary);
@@ -31,6 +40,21 @@ export async function checkWritable(path: string): Promise<void> {
   });
   const existing = await stat(path).catch(() => undefined);
   if (existing?.isDirectory()) throw fileError('write', path, { code: 'EISDIR' });
+}
+
+/** Removes what a process that was killed outright left of these files, which lie in `folder`. */
+export async function removeLeftovers(folder: string, paths: Iterable<string>): Promise<void> {
+  const leftovers = (await readdir(folder).catch(() => [])).filter((name) => TEMPORARY_NAME.test(name));
+  if (leftovers.length === 0) return;
+  for (const path of paths) {
+    const tag = tagOf(path);
+    for (const name of leftovers) if (TEMPORARY_NAME.exec(name)?.[1] === tag) remove(join(folder, name));
+  }
+}
+
+/** Short whatever the name's length, and different for each frame, as other processes may write the other frames. */
+function tagOf(path: string): string {
+  return createHash('sha256').update(basename(path)).digest('hex').slice(0, 16);
 }
 
 function removeUnfinished(): void {

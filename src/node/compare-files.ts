@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { SteadylightError } from '../error.ts';
 import type { NamedImage } from '../metrics/scored-image.ts';
 import { Scorer, type ScorerOptions, type Scores } from '../metrics/scorer.ts';
@@ -6,7 +5,8 @@ import type { TaskOptions } from '../scene/scene.ts';
 import { checkWritable } from './atomic-file.ts';
 import { errorMap } from './heat-map.ts';
 import { isPngPath, readImageFile, readPngFile, writeImageFile } from './image-file.ts';
-import { framePath, isSequence, listFrames } from './sequence.ts';
+import { checkInputsSpared } from './same-file.ts';
+import { framePath, framePaths, isSequence, listFrames } from './sequence.ts';
 
 export interface CompareOptions extends Partial<ScorerOptions> {
   /** Another render of the reference with independent samples. It cancels the references' own noise. */
@@ -27,7 +27,7 @@ export async function compareFiles(test: string, reference: string, options: Com
   const scorer = new Scorer(scorerOptions);
   const patterns = secondReference === undefined ? [test, reference] : [test, reference, secondReference];
   const numbers = await commonFrames(patterns);
-  if (mapPattern !== undefined) await checkMapPath(mapPattern, patterns);
+  if (mapPattern !== undefined) await checkMapPath(mapPattern, patterns, numbers);
   const frames = [];
   for (const frame of numbers) {
     const [x, a, b] = await Promise.all(patterns.map((pattern) => readFrame(pattern, frame)));
@@ -40,11 +40,10 @@ export async function compareFiles(test: string, reference: string, options: Com
   return { ...scorer.totals, frames };
 }
 
-async function checkMapPath(pattern: string, inputs: readonly string[]): Promise<void> {
+async function checkMapPath(pattern: string, inputs: readonly string[], frames: readonly number[]): Promise<void> {
   if (!isPngPath(pattern)) throw new SteadylightError('bad-option', `The error map is "${pattern}". Name a .png file.`);
-  if (inputs.some((input) => resolve(input) === resolve(pattern))) {
-    throw new SteadylightError('bad-option', `The error map would overwrite ${pattern}. Give it another name.`);
-  }
+  const inputPaths = inputs.flatMap((input) => [...framePaths(input, frames)]);
+  checkInputsSpared('The error map', framePaths(pattern, frames), inputPaths);
   await checkWritable(pattern);
 }
 

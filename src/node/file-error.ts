@@ -6,6 +6,8 @@ const EXPLANATIONS: Readonly<Record<string, string>> = {
   EISDIR: 'it is a folder. Name a file',
   EACCES: 'permission is denied. Change its permissions or choose another path',
   EROFS: 'the disk is read-only. Choose another path',
+  EDQUOT: 'the disk quota is used up. Free some space and run again',
+  EFBIG: 'it is larger than the disk or a limit allows. Choose another path',
   ENOSPC: 'the disk is full. Free some space and run again',
 };
 

@@ -1,13 +1,15 @@
 import { readFile } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { messageOf, SteadylightError } from '../error.ts';
-import { decodeImage } from '../image/decode.ts';
-import { encodeExr } from '../image/exr-writer.ts';
+import { decodeSource } from '../image/decode.ts';
+import { exrPieces } from '../image/exr-writer.ts';
 import type { ByteImage, FloatImage } from '../image/image.ts';
 import { checkImageSize, damagedImage } from '../image/limits.ts';
 import { encodePfm } from '../image/pfm.ts';
 import { writeFileAtomically } from './atomic-file.ts';
 import { fileError } from './file-error.ts';
+import { inflateNatively, withFileSource } from './file-source.ts';
+import { pfmScale, STAMP_NAME, stampedPng } from './stamp.ts';
 
 export type OutputFormat = 'png' | 'exr' | 'pfm';
 
@@ -23,7 +25,7 @@ export function outputFormatOf(path: string): OutputFormat {
 
 /** Linear radiance from a Radiance .hdr, OpenEXR or PFM file. */
 export async function readImageFile(path: string): Promise<FloatImage> {
-  return decodeImage(await readBytes(path), path);
+  return withFileSource(path, (source) => decodeSource(source, inflateNatively));
 }
 
 export async function readPngFile(path: string): Promise<ByteImage> {
@@ -40,10 +42,19 @@ export async function readPngFile(path: string): Promise<ByteImage> {
 
 /** Writes a ByteImage as .png, or a FloatImage as .exr or .pfm. A failure leaves no partial file. */
 export async function writeImageFile(path: string, image: FloatImage | ByteImage): Promise<void> {
-  await writeFileAtomically(path, await encode(path, image));
+  await writeFileAtomically(path, await encodeImage({ path, moved: image }));
 }
 
-async function encode(path: string, { width, height, data }: FloatImage | ByteImage): Promise<Uint8Array> {
+export interface ImageToEncode {
+  readonly path: string;
+  readonly moved: FloatImage | ByteImage;
+  /** From `stampOf`. */
+  readonly stamp?: string;
+}
+
+/** The pieces of the file, in the format that its path names. */
+export async function encodeImage({ path, moved: image, stamp }: ImageToEncode): Promise<Uint8Array[]> {
+  const { width, height, data } = image;
   const format = outputFormatOf(path);
   if (data.length !== 4 * width * height) {
     const found = `The ${width}x${height} image for ${path} has ${data.length} values`;
@@ -52,11 +63,15 @@ async function encode(path: string, { width, height, data }: FloatImage | ByteIm
   if (data instanceof Float32Array === (format === 'png')) {
     throw new SteadylightError('bad-image', `Cannot write ${path}: .png takes 8-bit images, .exr and .pfm float ones.`);
   }
-  if (data instanceof Float32Array) return (format === 'exr' ? encodeExr : encodePfm)({ width, height, data });
+  if (data instanceof Float32Array) {
+    if (format === 'exr') return exrPieces({ width, height, data }, stamp ? { [STAMP_NAME]: stamp } : {});
+    return [encodePfm({ width, height, data }, stamp && pfmScale(stamp))];
+  }
   const { default: sharp } = await import('sharp');
-  return sharp(data, { raw: { width, height, channels: 4 } })
+  const png = await sharp(data, { raw: { width, height, channels: 4 } })
     .png({ adaptiveFiltering: true })
     .toBuffer();
+  return stamp ? stampedPng(png, stamp) : [png];
 }
 
 function readBytes(path: string): Promise<Uint8Array> {

@@ -15,19 +15,28 @@ export function framePath(pattern: string, frame: number): string {
   return pattern.replace(FRAME_MARK, (mark) => String(frame).padStart(mark.length, '0'));
 }
 
-/** The numbers of a sequence's files, in order. Throws if there are none, or if one is missing between two others. */
-export async function listFrames(pattern: string): Promise<number[]> {
+export function* framePaths(pattern: string, frames: Iterable<number>): Generator<string> {
+  for (const frame of frames) yield framePath(pattern, frame);
+}
+
+/** The numbers of a sequence's files, in order. There may be none, and gaps. */
+export async function existingFrames(pattern: string): Promise<number[]> {
   const [folder, name] = [dirname(pattern), basename(pattern)];
   const files = await readdir(folder).catch((error: unknown) => {
     throw fileError('read', folder, error);
   });
   const [prefix, suffix] = name.split(FRAME_MARK);
-  const frames = files
+  return files
     .flatMap((file) => {
       const digits = file.slice(prefix.length, file.length - suffix.length);
       return /^\d+$/.test(digits) && framePath(name, Number(digits)) === file ? [Number(digits)] : [];
     })
     .sort((a, b) => a - b);
+}
+
+/** The numbers of a sequence's files, in order. Throws if there are none, or if one is missing between two others. */
+export async function listFrames(pattern: string): Promise<number[]> {
+  const frames = await existingFrames(pattern);
   if (frames.length === 0) {
     throw new SteadylightError('file', `No file matches ${pattern}. Check the name, and give one # for each digit.`);
   }

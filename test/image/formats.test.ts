@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { decodeImage } from '../../src/image/decode.ts';
+import { assembleExr, newAttributes } from '../../src/image/exr/assemble.ts';
 import { encodeExr } from '../../src/image/exr-writer.ts';
 import { encodePfm } from '../../src/image/pfm.ts';
 
@@ -69,7 +70,7 @@ describe('OpenEXR', () => {
     const bytes = Buffer.from(encodeExr(signed));
     const red = bytes.indexOf('R\0\x02');
     await expect(decodeImage(bytes.with(red, 90), 'a.exr')).rejects.toThrow('a.exr has the channels A, B, G, Z');
-    await expect(decodeImage(bytes.with(red + 2, 1), 'a.exr')).rejects.toThrow('mix of half and float');
+    await expect(decodeImage(bytes.with(red + 10, 2), 'a.exr')).rejects.toThrow('subsampled');
     const compression = bytes.lastIndexOf('compression\0') + 16;
     await expect(decodeImage(bytes.with(compression, 10), 'a.exr')).rejects.toThrow('newer compression');
   });
@@ -84,6 +85,20 @@ test.each([
     const error = await decodeImage(bytes.subarray(0, length), 'cut').catch((thrown) => thrown);
     expect(error, `${length} bytes`).toMatchObject({ code: 'bad-image', message: expect.stringMatching(/^cut is /) });
   }
+});
+
+test.each([
+  ['in one part', 16_384, 8192, 'float'],
+  ['in one row of blocks', 32_768, 256, 'half'],
+])('an EXR with too many bytes %s is refused from its header', async (where, width, height, type) => {
+  const channels = [...'BGR', ...Array(60).keys()].map((name) => ({ name: String(name), type }));
+  const attributes = new Map(newAttributes(channels, { x: 0, y: 0, width, height }));
+  attributes.set('compression', { type: 'compression', value: Uint8Array.of(9) });
+  const bytes = Buffer.concat(assembleExr([{ attributes, channels, chunks: [] }], false));
+  await expect(decodeImage(bytes, 'huge')).rejects.toMatchObject({
+    code: 'limit',
+    message: expect.stringContaining(where),
+  });
 });
 
 test.each([

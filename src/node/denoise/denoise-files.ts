@@ -1,0 +1,183 @@
+import { dirname } from 'node:path';
+import { SteadylightError } from '../../error.ts';
+import { adapterName, type Tier } from '../../gpu/device.ts';
+import type { ExrWindow } from '../../image/exr/header.ts';
+import { enclosing } from '../../image/exr/window.ts';
+import { formatSize, sameSize } from '../../image/image.ts';
+import type { DenoiserSettings } from '../../pipeline/denoiser-settings.ts';
+import { checkWritable, removeLeftovers, writeFileAtomically } from '../atomic-file.ts';
+import { createNodeDevice } from '../device.ts';
+import { GpuErrors } from '../gpu-errors.ts';
+import { outputFormatOf, writeImageFile } from '../image-file.ts';
+import { type ImagePool, withImagePool } from '../image-pool.ts';
+import { inFlight } from '../in-flight.ts';
+import { loadModelFolder } from '../model-folder.ts';
+import { frameProgress, type Progress } from '../progress.ts';
+import { checkInputsSpared } from '../same-file.ts';
+import { framePath, framePaths, isSequence, listFrames } from '../sequence.ts';
+import { missingGuideWarnings, problemWarning } from './advice.ts';
+import { FileDenoiser } from './file-denoiser.ts';
+import { type FrameInput, type NoisyFrame, readFrame } from './frame-reader.ts';
+import { type DenoisedFrame, layeredFile, plainPicture } from './frame-writer.ts';
+import { FrameFiles } from './input-file.ts';
+import { isNamed, type Role } from './pass-names.ts';
+import { findPasses, guideFiles, type PassChoices, type Passes, passLabels } from './passes.ts';
+import { createToneMapper, type Tone } from './tone-mapper.ts';
+
+/** Denoising from files to files, as the command line describes it. */
+export interface DenoiseJob extends FrameInput, Pick<DenoiserSettings, 'tier' | 'motionUnits'> {
+  readonly output: string;
+  /** A shipped model's name or a folder. */
+  readonly model: string;
+  /** By default, what the file says or its renderer does. */
+  readonly spp?: number;
+  readonly motionScale?: DenoiserSettings['motionScale'];
+  /** For PNG output. */
+  readonly tone: Tone;
+  readonly onProgress: (progress: Progress) => void;
+  readonly onNote: (message: string) => void;
+  readonly onWarning: (message: string) => void;
+}
+
+export interface DenoiseSummary {
+  readonly files: readonly string[];
+  /** Where each came from, or null. */
+  readonly passes: Readonly<Record<Role, string | null>>;
+  /** Whether frames drew on earlier ones. */
+  readonly temporal: boolean;
+  readonly adapter: string;
+  readonly tier: Tier;
+  readonly gpuBytes: number;
+  readonly peakMemoryBytes: number;
+  /** From the start of the process. */
+  readonly timings: { readonly loadMs: number; readonly firstImageMs: number; readonly totalMs: number };
+}
+
+/** Frames in each stage at once. Each is shared among all cores, so two keep them busy and bound the memory. */
+const FRAMES_A_STAGE = 2;
+/** Blender's vectors lead to the previous position, with y up. */
+const BLENDER_MOTION_SCALE = [-1, 1] as const;
+
+/** Checks the quick things first. Then it decodes, denoises and encodes, each a few frames ahead of the next. */
+export async function denoiseFiles(job: DenoiseJob): Promise<DenoiseSummary> {
+  const frames = await checkedFrames(job);
+  const first = passesAt(job.input, frames[0], job.passes);
+  const canvas = canvasOf(job, frames, first);
+  const model = await loadModelFolder(job.model);
+  const labels = passLabels(first);
+  const used = Object.entries(labels).flatMap(([role, label]) => (label ? `${role} from ${label}` : []));
+  job.onNote(`Reading ${used.join(', ')}.`);
+  missingGuideWarnings(first, frames.length).forEach(job.onWarning);
+  await removeLeftovers(dirname(job.output), framePaths(job.output, frames));
+
+  const device = await createNodeDevice();
+  try {
+    const errors = new GpuErrors(device);
+    const isBlenders = first.motion && isNamed(first.motion.layer, 'vector') && first.motion.layer.channels.has('w');
+    const gpu = await errors.during(() =>
+      FileDenoiser.create(canvas, {
+        ...{ device, model, tier: job.tier, motionUnits: job.motionUnits, validate: true },
+        motionScale: job.motionScale ?? (isBlenders ? BLENDER_MOTION_SCALE : undefined),
+        onProblem: (problem) => [problemWarning(problem) ?? []].flat().forEach(job.onWarning),
+      }),
+    );
+    const timings = { loadMs: performance.now(), firstImageMs: 0 };
+    const files: string[] = [];
+    await withImagePool(async (pool) => {
+      const write = await errors.during(() => frameWriter(job, pool, device, errors));
+      const keepsLayers = outputFormatOf(job.output) === 'exr';
+      const read = async (frame: number): Promise<NoisyFrame> =>
+        checkedAgainst(first, await readFrame(pool, job, frame, keepsLayers));
+      const noisy = inFlight(frames, FRAMES_A_STAGE, read);
+      const denoised = inFlight(noisy, FRAMES_A_STAGE, (frame) => errors.submitting(() => gpu.denoise(frame, job.spp)));
+      const advance = frameProgress(frames.length, job.onProgress);
+      for await (const path of inFlight(denoised, FRAMES_A_STAGE + 1, write)) {
+        files.push(path);
+        timings.firstImageMs ||= performance.now();
+        advance(`Frame ${files.length} of ${frames.length}`);
+      }
+    });
+    await gpu.denoiser.readProblems();
+    const { tier, gpuBytes } = gpu.denoiser;
+    return {
+      ...{ files, passes: labels, temporal: frames.length > 1 && first.motion !== undefined },
+      ...{ adapter: adapterName(device), tier, gpuBytes, peakMemoryBytes: 1024 * process.resourceUsage().maxRSS },
+      timings: { ...timings, totalMs: performance.now() },
+    };
+  } finally {
+    device.destroy();
+  }
+}
+
+async function checkedFrames({ input, output, passes }: DenoiseJob): Promise<number[]> {
+  outputFormatOf(output);
+  if (isSequence(input) !== isSequence(output)) {
+    const [many, one] = isSequence(input) ? [input, output] : [output, input];
+    throw new SteadylightError('bad-option', `${many} is a sequence and ${one} is one image. Put a run of # in both.`);
+  }
+  const frames = isSequence(input) ? await listFrames(input) : [0];
+  await checkWritable(framePath(output, frames[0]));
+  const inputs = [input, ...guideFiles(passes)].flatMap((pattern) => [...framePaths(pattern, frames)]);
+  checkInputsSpared('The output', framePaths(output, frames), inputs);
+  return frames;
+}
+
+/** From the headers; the files are closed again. */
+function passesAt(input: string, frame: number, choices: PassChoices): Passes {
+  const files = new FrameFiles();
+  try {
+    return findPasses(files, input, frame, choices);
+  } finally {
+    files.close();
+  }
+}
+
+/** Renderers that crop each frame to its content give each another data window. Only OpenEXR has them. */
+function canvasOf({ input, passes: { color } }: DenoiseJob, frames: readonly number[], first: Passes): ExrWindow {
+  const choices = { color, albedo: 'none', normal: 'none', depth: 'none', motion: 'none' };
+  const windowAt = (frame: number): ExrWindow => {
+    const { target } = passesAt(input, frame, choices);
+    checkSameSize(first, target);
+    return target.layer.part.dataWindow;
+  };
+  const later = 'shared' in first.target.file ? [] : frames.slice(1);
+  return later.map(windowAt).reduce(enclosing, first.target.layer.part.dataWindow);
+}
+
+function checkSameSize({ target: first }: Passes, { file, layer }: Passes['target']): void {
+  const [size, firstSize] = [layer.part.displayWindow, first.layer.part.displayWindow];
+  if (sameSize(size, firstSize)) return;
+  const found = `${file.name} is ${formatSize(size)}, but ${first.file.name} is ${formatSize(firstSize)}`;
+  throw new SteadylightError('bad-image', `${found}. Denoise frames of one size together.`);
+}
+
+function checkedAgainst(first: Passes, frame: NoisyFrame): NoisyFrame {
+  checkSameSize(first, frame.passes.target);
+  const [wanted, labels] = [passLabels(first), passLabels(frame.passes)];
+  const role = (Object.keys(wanted) as Role[]).find((each) => labels[each] !== wanted[each]);
+  if (!role) return frame;
+  const found = `The ${role} is ${labels[role] ?? 'missing'} in ${frame.passes.target.file.name}`;
+  const message = `${found}, but ${wanted[role] ?? 'missing'} in the first frame. Give all frames the same passes.`;
+  throw new SteadylightError('bad-image', message);
+}
+
+/** Gives a function that writes a frame in the output's format, and gives its path. */
+async function frameWriter(
+  { output, tone }: DenoiseJob,
+  pool: ImagePool,
+  device: GPUDevice,
+  errors: GpuErrors,
+): Promise<(frame: DenoisedFrame) => Promise<string>> {
+  const format = outputFormatOf(output);
+  const toneMap = format === 'png' ? await createToneMapper(device, tone) : undefined;
+  return async (frame) => {
+    const path = framePath(output, frame.number);
+    if (format === 'exr') {
+      await writeFileAtomically(path, await layeredFile(pool, frame));
+    } else {
+      const picture = await plainPicture(pool, frame);
+      await writeImageFile(path, toneMap ? await errors.submitting(() => toneMap(picture)) : picture);
+    }
+    return path;
+  };
+}
