@@ -1,8 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { messageOf, SteadylightError } from '../error.ts';
-import { packagePath } from '../node/package-path.ts';
+import { readPackageJson } from '../node/package-path.ts';
 import { ALLOW_READ_VARIABLE } from '../node/side-file.ts';
 import { addBenchCommand } from './bench.ts';
 import { addCompareCommand } from './compare.ts';
@@ -21,7 +20,7 @@ export async function runProgram(args: readonly string[]): Promise<void> {
   process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
   process.on('uncaughtException', fail);
 
-  const { description, version } = JSON.parse(readFileSync(packagePath('package.json'), 'utf8'));
+  const { description, version } = readPackageJson();
   const program = new Command('steadylight')
     .description(description)
     .version(version)

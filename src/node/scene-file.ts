@@ -1,21 +1,30 @@
 import { readFile, stat } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename } from 'node:path';
 import { messageOf, SteadylightError } from '../error.ts';
 import type { ByteImage } from '../image/image.ts';
 import { withDefaults } from '../options.ts';
 import { readScene } from '../scene/gltf/read-scene.ts';
-import { LOAD_DEFAULTS, type LoadOptions, relativePath } from '../scene/gltf/source.ts';
+import { LOAD_DEFAULTS, type LoadOptions } from '../scene/gltf/source.ts';
 import type { Scene } from '../scene/scene.ts';
+import { sideFilePath } from './side-file.ts';
+
+export interface SceneFileOptions extends LoadOptions {
+  /** Further folders from which the file may read buffers and images. By default, those of STEADYLIGHT_ALLOW_READ. */
+  readonly allowedFolders?: readonly string[];
+}
 
 /** Loads a .glb or .gltf file. Side files are read from disk, relative to it; the network is never used. */
-export async function loadSceneFile(path: string, options: LoadOptions = {}): Promise<Scene> {
-  const checked = withDefaults(LOAD_DEFAULTS, options);
+export async function loadSceneFile(path: string, options: SceneFileOptions = {}): Promise<Scene> {
+  const { allowedFolders, ...checked } = withDefaults<SceneFileOptions>(
+    { ...LOAD_DEFAULTS, allowedFolders: undefined },
+    options,
+  );
   const bytes = await readRegularFile(path).catch((cause) => {
     const message = `Cannot read "${path}" (${messageOf(cause)}). Give the path of a .glb or .gltf file.`;
     throw new SteadylightError('file', message, { cause });
   });
   const readSideFile = async (uri: string): Promise<Uint8Array<ArrayBuffer>> =>
-    readRegularFile(join(dirname(path), relativePath(uri)));
+    readRegularFile(await sideFilePath(path, uri, allowedFolders));
   return readScene({ name: basename(path), bytes, readSideFile, decodeImage }, checked);
 }
 

@@ -7,10 +7,16 @@ import type { Scene } from './scene.ts';
 /** A URL, a file's content, or the files that a user dropped: one .gltf or .glb with its side files. */
 export type SceneSource = string | URL | Blob | Uint8Array | readonly File[];
 
+export interface BrowserLoadOptions extends LoadOptions {
+  /** Origins besides its own, such as `https://cdn.example`, from which a file may fetch buffers and images. */
+  readonly allowedOrigins?: readonly string[];
+}
+
 /** Loads a glTF file in a browser. A worker does all the work, so the page stays responsive and aborting is instant. */
-export async function loadScene(source: SceneSource, options: LoadOptions = {}): Promise<Scene> {
-  const { scene, signal, onProgress } = withDefaults(LOAD_DEFAULTS, options);
-  const request: LoadRequest = { origin: originOf(source), scene };
+export async function loadScene(source: SceneSource, options: BrowserLoadOptions = {}): Promise<Scene> {
+  const defaults: BrowserLoadOptions = { ...LOAD_DEFAULTS, allowedOrigins: undefined };
+  const { scene, signal, onProgress, allowedOrigins } = withDefaults(defaults, options);
+  const request: LoadRequest = { origin: originOf(source), scene, allowedOrigins };
   signal?.throwIfAborted();
   const worker = new Worker(new URL('./browser/load-worker.ts', import.meta.url), { type: 'module' });
   const finished = new AbortController();

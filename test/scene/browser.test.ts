@@ -89,6 +89,18 @@ test('a .gltf finds its side files by URL, and among dropped files that lost the
   const expected = serialize(await loadSceneFile(served('model.gltf')));
   expect(await page.evaluate(() => load(new URL('model.gltf', location.href)))).toBe(expected);
 
+  const elsewhere = new URL(server.resolvedUrls.local[0].replace('127.0.0.1', 'localhost'));
+  await page.route(`${elsewhere}**`, (route) =>
+    route.fulfill({ body: Buffer.from(files['oak map.png']), headers: { 'Access-Control-Allow-Origin': '*' } }),
+  );
+  json.images[0].uri = `${elsewhere}oak.png`;
+  writeFileSync(served('model.gltf'), JSON.stringify(json));
+  expect((await page.evaluate(() => load('model.gltf')))[2]).toMatch(/another origin.*allowedOrigins/);
+  expect(requests.join()).not.toContain('localhost');
+  expect(await page.evaluate((origin) => load('model.gltf', { allowedOrigins: [origin] }), elsewhere.origin)).toBe(
+    expected,
+  );
+
   json.images[0].uri = 'textures/Oak%20Map.png';
   const drop = (entries) =>
     page.evaluate(

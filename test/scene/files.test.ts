@@ -16,7 +16,7 @@ async function chair(options) {
 const refusal = (code, message) => ({ name: 'SteadylightError', code, message: expect.stringMatching(message) });
 
 describe('containers', () => {
-  test('side files with escapes, data URIs and a byte order mark give the same scene as .glb', async () => {
+  test('side files with escapes, data URIs, a byte order mark, CRLF and capitals give the same scene as .glb', async () => {
     const file = await chair();
     const { json, resources } = await file.gltf();
     const expected = await file.load();
@@ -24,6 +24,10 @@ describe('containers', () => {
     json.images[0].uri = 'maps\\100%.png';
     const sideFiles = { 'bär #1.bin': resources['model.bin'], 'maps/100%.png': resources['oak.png'] };
     expect(await loadFiles({ 'model.gltf': `\uFEFF${JSON.stringify(json)}`, ...sideFiles })).toEqual(expected);
+    const windows = `\uFEFF${JSON.stringify(json, null, 2)}\n`.replaceAll('\n', '\r\n');
+    expect(await loadFiles({ 'model.GLTF': windows, ...sideFiles })).toEqual(expected);
+    json.buffers[0].uri = './bär #1.bin';
+    expect(await loadFiles({ 'model.gltf': JSON.stringify(json), ...sideFiles })).toEqual(expected);
     const base64 = (name) => Buffer.from(resources[name]).toString('base64');
     json.buffers[0].uri = `data:application/octet-stream;base64,${base64('model.bin')}`;
     json.images[0].uri = `data:image/png;base64,${base64('oak.png')}`;
@@ -132,6 +136,45 @@ describe('damage', () => {
       json.meshes[0].primitives = new Array(1000).fill({ attributes: { POSITION } });
     });
     await expect(loading).rejects.toMatchObject(refusal('limit', /100000000 triangles/));
+  });
+
+  const zeros = (json, count) => json.accessors.push({ type: 'VEC3', componentType: 5126, count }) - 1;
+  const instances = (json, count) => ({ EXT_mesh_gpu_instancing: { attributes: { SCALE: zeros(json, count) } } });
+
+  test.each([
+    ['materials', (json) => json.materials.push(...Array(2 ** 16).fill({}))],
+    ['images', (json) => json.images.push(...Array(2 ** 13).fill({}))],
+    ['nodes and instances', (json) => json.nodes.push({ extensions: instances(json, 2 ** 20) })],
+    ['other parts', set('skins', Array(2 ** 21).fill(0))],
+    [
+      'objects',
+      (json) => {
+        json.meshes[0].primitives = Array(2000).fill(json.meshes[0].primitives[0]);
+        json.nodes[0].extensions = instances(json, 2000);
+      },
+    ],
+    [
+      'numbers of geometry and animation',
+      (json) => {
+        const attributes = { POSITION: zeros(json, 3e6) };
+        json.meshes[0].primitives = [{ attributes, targets: Array(100).fill(attributes) }];
+      },
+    ],
+  ])('too many %s are refused before a buffer is read', async (what, edit) => {
+    const loading = (await chair()).loadEdited((json) => {
+      json.buffers[0].uri = 'gone.bin';
+      edit(json);
+    });
+    await expect(loading).rejects.toMatchObject(refusal('limit', new RegExp(`${what}; the limit is`)));
+  });
+
+  test('nodes may nest to any depth', async () => {
+    const depth = 20_000;
+    const scene = await (await chair()).loadEdited((json) => {
+      for (let i = 0; i < depth; i++) json.nodes.push({ children: [i], translation: [1, 0, 0] });
+      json.scenes[0].nodes = [depth];
+    });
+    expect(sceneBounds(scene, poseScene(scene)).min[0]).toBeGreaterThan(depth - 2);
   });
 
   test('an unknown optional extension gives one warning, and a missing unused image none', async () => {

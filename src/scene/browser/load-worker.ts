@@ -7,10 +7,11 @@ import { openOrigin } from './open-origin.ts';
 /** The share of the progress bar that a download takes. */
 const DOWNLOAD_SHARE = 0.5;
 
-self.onmessage = async ({ data: { origin, scene: choice } }: MessageEvent<LoadRequest>): Promise<void> => {
+self.onmessage = async ({ data: request }: MessageEvent<LoadRequest>): Promise<void> => {
+  const { origin, scene: choice } = request;
   const start = typeof origin === 'string' ? DOWNLOAD_SHARE : 0;
   try {
-    const files = await openOrigin(origin, (done) =>
+    const files = await openOrigin(request, (done) =>
       reply({ progress: { step: 'Downloading', fraction: start * done } }),
     );
     const scene = await readScene(

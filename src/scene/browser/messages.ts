@@ -10,6 +10,7 @@ export interface LoadRequest {
   /** An absolute URL, or files from the user. */
   readonly origin: string | { readonly main: LocalFile; readonly others: readonly LocalFile[] };
   readonly scene?: number | string;
+  readonly allowedOrigins?: readonly string[];
 }
 
 export type LoadReply =

@@ -6,11 +6,11 @@ type Files = Omit<GltfSource, 'decodeImage'>;
 
 /** `onDownload` gets the share of the main file that has arrived, if the server tells its size. */
 export async function openOrigin(
-  origin: LoadRequest['origin'],
+  { origin, allowedOrigins = [] }: LoadRequest,
   onDownload: (fraction: number) => void,
 ): Promise<Files> {
   try {
-    if (typeof origin === 'string') return await openUrl(origin, onDownload);
+    if (typeof origin === 'string') return await openUrl(origin, allowedOrigins, onDownload);
     const { main, others } = origin;
     return {
       name: fileName(main.path),
@@ -25,7 +25,11 @@ export async function openOrigin(
   }
 }
 
-async function openUrl(url: string, onDownload: (fraction: number) => void): Promise<Files> {
+async function openUrl(
+  url: string,
+  allowedOrigins: readonly string[],
+  onDownload: (fraction: number) => void,
+): Promise<Files> {
   const response = await fetchOk(url);
   const length = Number(response.headers.get('content-length'));
   let received = 0;
@@ -40,7 +44,12 @@ async function openUrl(url: string, onDownload: (fraction: number) => void): Pro
   return {
     name: (protocol.startsWith('http') && relativePath(`./${fileName(pathname)}`).slice(2)) || 'scene',
     bytes: await bytesOf(new Response(response.body?.pipeThrough(counter))),
-    readSideFile: async (uri) => bytesOf(await fetchOk(new URL(uri, response.url))),
+    readSideFile: async (uri) => {
+      const side = new URL(uri, response.url);
+      if ([new URL(response.url).origin, ...allowedOrigins].includes(side.origin)) return bytesOf(await fetchOk(side));
+      const remedy = `If you trust the scene, add "${side.origin}" to the option allowedOrigins.`;
+      throw new SteadylightError('file', `"${uri}" is on another origin than the scene. ${remedy}`);
+    },
   };
 }
 

@@ -1,9 +1,6 @@
 import { Accessor, type GLTF } from '@gltf-transform/core';
-import { SteadylightError } from '../../error.ts';
+import { checkLimit, checkUnfoldedSize } from './limits.ts';
 import { badScene, label } from './source.ts';
-
-/** All accessors together. As floats, this many take 2 GiB. */
-const MOST_NUMBERS = 2 ** 29;
 
 type Collection = keyof typeof KINDS;
 
@@ -60,6 +57,7 @@ export function checkJson(json: GLTF.IGLTF): void {
   checkReferences(json);
   checkHierarchy(json.nodes ?? []);
   checkAccessors(json);
+  checkUnfoldedSize(json);
 }
 
 function checkReferences(json: GLTF.IGLTF): void {
@@ -131,13 +129,7 @@ function checkAccessors({ accessors = [], bufferViews = [] }: GLTF.IGLTF): void 
     }
     numbers += count * size;
   });
-  checkDataSize(numbers);
-}
-
-export function checkDataSize(numbers: number): void {
-  if (numbers <= MOST_NUMBERS) return;
-  const problem = `The geometry and animation hold ${numbers} numbers; the limit is ${MOST_NUMBERS}`;
-  throw new SteadylightError('limit', `${problem}. Simplify the meshes, or instance those that repeat.`);
+  checkLimit('numbers of geometry and animation', numbers);
 }
 
 export function isCount(value: number): boolean {

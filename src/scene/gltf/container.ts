@@ -39,6 +39,7 @@ export async function readUri(source: GltfSource, uri: string): Promise<Uint8Arr
     return isEmbedded ? BufferUtils.createBufferFromDataURI(uri) : await source.readSideFile(uri);
   } catch (cause) {
     if (isEmbedded) throw badScene(`A data URI is damaged (${messageOf(cause)})`);
+    if (cause instanceof SteadylightError) throw cause;
     const remedy = 'Keep side files with the glTF file, or export one .glb.';
     throw new SteadylightError('file', `Cannot read "${uri}" (${messageOf(cause)}). ${remedy}`, { cause });
   }

@@ -24,9 +24,11 @@ import {
   KHRTextureTransform,
 } from '@gltf-transform/extensions';
 import { SteadylightError } from '../../error.ts';
-import { checkDataSize, checkJson, isCount } from './check-json.ts';
+import { checkJson, isCount } from './check-json.ts';
 import { parseContainer, readUri } from './container.ts';
 import { loadDracoDecoder, loadMeshoptDecoder } from './decoders.ts';
+import { checkLimit, checkPartCounts } from './limits.ts';
+import { QuietDocument } from './quiet-document.ts';
 import { badScene, type GltfSource, label } from './source.ts';
 
 const EXTENSIONS = [
@@ -72,6 +74,7 @@ export interface GltfFile {
 /** Reads everything but images, which are read only if a material uses them. */
 export async function openGltf(source: GltfSource): Promise<GltfFile> {
   const { json, resources } = parseContainer(source.bytes);
+  checkPartCounts(json);
   normalize(json);
   const warnings = checkExtensions(json);
   checkJson(json);
@@ -82,9 +85,10 @@ export async function openGltf(source: GltfSource): Promise<GltfFile> {
     uses(KHRDracoMeshCompression.EXTENSION_NAME) && loadDracoDecoder(),
     readBuffers(source, { json, resources }),
   ]);
+  json.extensionsUsed?.push(QuietDocument.EXTENSION_NAME);
   const document = await new WebIO()
     .setLogger(new Logger(Logger.Verbosity.SILENT))
-    .registerExtensions(EXTENSIONS)
+    .registerExtensions([QuietDocument, ...EXTENSIONS])
     .registerDependencies({ 'meshopt.decoder': meshopt, 'draco3d.decoder': draco })
     .readJSON({ json, resources });
   return { source, json, document, warnings };
@@ -152,7 +156,7 @@ async function readBuffers(source: GltfSource, { json, resources }: JSONDocument
     decodedBytes += bytes;
     return packed;
   });
-  checkDataSize(decodedBytes / Float32Array.BYTES_PER_ELEMENT);
+  checkLimit('numbers of geometry and animation', decodedBytes / Float32Array.BYTES_PER_ELEMENT);
 
   const used = new Set(ranges.map((range) => range.buffer));
   const reads = buffers.map(async (buffer, index) => {

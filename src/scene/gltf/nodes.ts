@@ -1,15 +1,11 @@
 import type { GLTF, Node as GltfNode } from '@gltf-transform/core';
 import type { InstancedMesh } from '@gltf-transform/extensions';
-import { SteadylightError } from '../../error.ts';
 import { chooseIndex } from '../choose.ts';
 import type { SceneNode } from '../scene.ts';
 import { floatsOf, isFiniteList } from './accessor.ts';
 import type { GltfFile } from './document.ts';
 import { badScene, label } from './source.ts';
 import { decompose, type Transform } from './transform.ts';
-
-/** Nodes, and also objects: each costs host memory, and time whenever the scene is posed. */
-const MOST_NODES = 2 ** 20;
 
 /** One of the file's nodes, and where it went. */
 export interface PlacedNode {
@@ -47,7 +43,7 @@ export function readHierarchy(file: GltfFile, choice: number | string | undefine
       const morphWeights = readMorphWeights(source, where);
       const transform = readTransform(definition, where, file.warnings);
       nodes.push({ name: source.getName(), parent: next.parent, ...transform, morphWeights });
-      const drawnAt = readInstances(source, where, nodes.length)?.map(
+      const drawnAt = readInstances(source, where)?.map(
         (instance, i) =>
           nodes.push({ name: `${source.getName()}[${i}]`, parent: index, ...instance, morphWeights }) - 1,
       );
@@ -66,12 +62,6 @@ export function readHierarchy(file: GltfFile, choice: number | string | undefine
     }
   }
   return { nodes, placed };
-}
-
-export function checkNodeCount(count: number, what: string): void {
-  if (count <= MOST_NODES) return;
-  const message = `The scene has at least ${count} ${what}; the limit is ${MOST_NODES}. Merge small meshes.`;
-  throw new SteadylightError('limit', message);
 }
 
 /** Undefined for a file without scenes, of which everything is shown. */
@@ -109,10 +99,9 @@ function readMorphWeights(source: GltfNode, where: string): number[] {
   return weights;
 }
 
-function readInstances(source: GltfNode, where: string, nodeCount: number): Transform[] | undefined {
+function readInstances(source: GltfNode, where: string): Transform[] | undefined {
   const batch = source.getExtension<InstancedMesh>('EXT_mesh_gpu_instancing');
   const count = batch?.listAttributes()[0]?.getCount();
-  checkNodeCount(nodeCount + (count ?? 0), 'nodes and instances');
   if (!batch || count === undefined) return undefined;
   const reader = (semantic: string, standard: number[]): ((instance: number) => number[]) => {
     const accessor = batch.getAttribute(semantic);

@@ -1,17 +1,13 @@
 import type { Material as GltfMaterial, Primitive as GltfPrimitive, Skin as GltfSkin } from '@gltf-transform/core';
 import type { Variant as GltfVariant, KHRMaterialsVariants, MappingList } from '@gltf-transform/extensions';
 import { mat4 } from 'wgpu-matrix';
-import { SteadylightError } from '../../error.ts';
 import type { Primitive, Scene, SceneObject, Skin } from '../scene.ts';
 import { allFinite, floatsOf } from './accessor.ts';
 import type { GltfFile } from './document.ts';
 import { indexOrAdd, type MaterialTable } from './material-table.ts';
-import { checkNodeCount, type Hierarchy, type PlacedNode } from './nodes.ts';
+import type { Hierarchy, PlacedNode } from './nodes.ts';
 import { convertPrimitive, countTriangles, isPointsOrLines } from './primitive.ts';
 import { badScene } from './source.ts';
-
-/** Instances of a mesh count once. */
-const MOST_TRIANGLES = 2 ** 26;
 
 interface Converted {
   readonly primitive: number;
@@ -33,7 +29,6 @@ export async function readObjects(
   const skinIndices = new Map<GltfSkin, number>();
   const converted = new Map<GltfPrimitive, Converted>();
   const variants = listVariants(file);
-  checkTriangleCount(hierarchy);
 
   const convert = async (source: GltfPrimitive, node: PlacedNode): Promise<Converted> => {
     onProgress(node.index / hierarchy.nodes.length);
@@ -70,7 +65,6 @@ export async function readObjects(
       const entry = converted.get(source) ?? (await convert(source, node));
       converted.set(source, entry);
       const skin = skinOf(node, primitives[entry.primitive]);
-      checkNodeCount(objects.length + node.drawnAt.length, 'objects');
       for (const index of node.drawnAt) {
         objects.push({ node: index, primitive: entry.primitive, material: entry.materials[0], skin });
         materialsByObject.push(entry.materials);
@@ -86,16 +80,6 @@ export async function readObjects(
       materials: materialsByObject.map((materials) => materials[index + 1]),
     })),
   };
-}
-
-/** Primitives can share accessors, so a small file can unfold into more than memory holds. */
-function checkTriangleCount({ placed }: Hierarchy): void {
-  const meshes = new Set([...placed.values()].map(({ source, isInScene }) => (isInScene ? source.getMesh() : null)));
-  const primitives = [...meshes].flatMap((mesh) => mesh?.listPrimitives() ?? []);
-  const triangles = primitives.reduce((sum, primitive) => sum + countTriangles(primitive), 0);
-  if (triangles <= MOST_TRIANGLES) return;
-  const problem = `The meshes hold ${triangles} triangles; the limit is ${MOST_TRIANGLES}`;
-  throw new SteadylightError('limit', `${problem}. Simplify them, or instance those that repeat.`);
 }
 
 function listVariants({ document }: GltfFile): GltfVariant[] {

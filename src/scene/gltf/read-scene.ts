@@ -16,7 +16,7 @@ const PROGRESS_STEP = 0.01;
 /** Turns a glTF file into a `Scene`, on any platform. Every failure but an abort is a `SteadylightError`. */
 export async function readScene(source: GltfSource, options: LoadOptions): Promise<Scene> {
   try {
-    return await convert(source, options);
+    return await convert(readingOnce(source), options);
   } catch (cause) {
     options.signal?.throwIfAborted();
     if (cause instanceof SteadylightError) {
@@ -25,6 +25,17 @@ export async function readScene(source: GltfSource, options: LoadOptions): Promi
     const message = `${source.name}: The file is damaged (${messageOf(cause)}). ${EXPORT_AGAIN}`;
     throw new SteadylightError('bad-scene', message, { cause });
   }
+}
+
+/** Many buffers or images may name one side file. */
+function readingOnce(source: GltfSource): GltfSource {
+  const reads = new Map<string, ReturnType<GltfSource['readSideFile']>>();
+  const readSideFile: GltfSource['readSideFile'] = (uri) => {
+    const read = reads.get(uri) ?? source.readSideFile(uri);
+    reads.set(uri, read);
+    return read;
+  };
+  return { ...source, readSideFile };
 }
 
 async function convert(source: GltfSource, { scene, signal, onProgress }: LoadOptions): Promise<Scene> {
