@@ -32,7 +32,9 @@ fn glassColumn(cosine: f32, alpha: f32, eta: f32) -> f32 {
   }
   let critical = sqrt(1.0 - eta * eta);
   if (cosine < critical) {
-    return 0.5 * albedoColumn(cosine, alpha) / albedoColumn(critical, alpha);
+    // Where glass hardly bends light, albedo changes very near the horizon.
+    let share = albedoColumn(cosine, alpha) / albedoColumn(critical, alpha);
+    return 0.25 * (share + sqrt(share));
   }
   return 0.5 + 0.5 * (cosine - critical) / (1.0 - critical);
 }

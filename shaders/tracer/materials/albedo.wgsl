@@ -38,7 +38,7 @@ fn anisotropicAlbedo(facets: Microfacets, outgoing: vec3f, cosine: f32) -> vec2f
   let alpha = sqrt(mix(facets.alpha * facets.alpha, facets.tangentAlpha * facets.tangentAlpha, share));
   let excess = facets.tangentAlpha - facets.alpha;
   let azimuth = sqrt(saturate((alpha - facets.alpha) / excess));
-  let steps = pow(saturate(excess / (1.0 - facets.alpha)), 1.0 / 3.0) * f32(ANISOTROPY_STEPS - 1u);
+  let steps = sqrt(sqrt(saturate(excess / (1.0 - facets.alpha)))) * f32(ANISOTROPY_STEPS - 1u);
   let below = min(u32(steps), ANISOTROPY_STEPS - 2u);
   let first = ALBEDO_ANISOTROPIC + below * AZIMUTH_STEPS;
   let column = albedoColumn(cosine, alpha);

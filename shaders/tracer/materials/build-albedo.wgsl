@@ -10,14 +10,17 @@ struct AlbedoLayers {
 @group(0) @binding(1) var albedoTable: texture_storage_2d_array<rgba16float, write>;
 
 const UP = vec3f(0.0, 0.0, 1.0);
-// Consecutive Fibonacci numbers, which make an even lattice.
-const POINTS = 377u;
-const LATTICE_STEP = 233u;
+// Points and step: consecutive Fibonacci numbers, which make an even lattice.
+const LATTICE = vec2u(377u, 233u);
+// From inside glass of a low index, few facets keep any light.
+const FINE_LATTICE = vec2u(1597u, 987u);
+const FINE_LATTICE_IOR = 1.2;
 
 // A lattice point and its weight. The points crowd towards y = 1, the thin tail of steep facets that loses the light.
-fn latticePoint(i: u32) -> vec3f {
-  let rest = 1.0 - (f32(i) + 0.5) / f32(POINTS);
-  return vec3f((f32(i * LATTICE_STEP % POINTS) + 0.25) / f32(POINTS), 1.0 - rest * rest, 2.0 * rest / f32(POINTS));
+fn latticePoint(lattice: vec2u, i: u32) -> vec3f {
+  let points = f32(lattice.x);
+  let rest = 1.0 - (f32(i) + 0.5) / points;
+  return vec3f((f32(i * lattice.y % lattice.x) + 0.25) / points, 1.0 - rest * rest, 2.0 * rest / points);
 }
 
 // Inverts `glassColumn`, which is `albedoColumn` at an eta of 1.
@@ -49,8 +52,8 @@ fn integrateReflection(column: f32, roughness: f32, anisotropy: f32, azimuth: f3
   let tangentShare = saturate((squares.y - squares.x) / max(squares.z - squares.x, 1e-12));
   let outgoing = viewAt(cosineOfColumn(column, alphas.y, 1.0), tangentShare);
   var sum = vec3f(0.0);
-  for (var i = 0u; i < POINTS; i++) {
-    let point = latticePoint(i);
+  for (var i = 0u; i < LATTICE.x; i++) {
+    let point = latticePoint(LATTICE, i);
     let facet = sampleVisibleFacet(facets, outgoing, point.xy);
     let kept = escaping(facets, outgoing, reflect(-outgoing, facet), 1.0);
     sum += point.z * kept * vec3f(1.0, schlickWeight(dot(outgoing, facet)), 0.0);
@@ -67,8 +70,9 @@ fn integrateGlass(column: f32, roughness: f32, index: u32) -> vec3f {
   let facets = isotropicMicrofacets(UP, roughness);
   let outgoing = viewAt(cosineOfColumn(column, facets.alpha, eta), 0.0);
   var sum = vec3f(0.0);
-  for (var i = 0u; i < POINTS; i++) {
-    let point = latticePoint(i);
+  let lattice = select(LATTICE, FINE_LATTICE, eta < 1.0 && ior < FINE_LATTICE_IOR);
+  for (var i = 0u; i < lattice.x; i++) {
+    let point = latticePoint(lattice, i);
     let facet = sampleVisibleFacet(facets, outgoing, point.xy);
     let cosine = dot(outgoing, facet);
     let refracted = refractedCosine(cosine, eta);
@@ -86,13 +90,13 @@ fn integrateSheen(column: f32, roughness: f32) -> vec3f {
   let alpha = roughness * roughness;
   let outgoing = viewAt(pow(max(column, 0.01), 4.0), 1.0);
   var sum = 0.0;
-  for (var i = 0u; i < 8u * POINTS; i++) {
-    let point = latticePoint(i % POINTS);
+  for (var i = 0u; i < 8u * LATTICE.x; i++) {
+    let point = latticePoint(LATTICE, i % LATTICE.x);
     let sine = pow(point.y, alpha / (2.0 * alpha + 1.0));
     let cosHalf = sqrt(max(1.0 - sine * sine, 1e-12));
     let lowestCosine = outgoing.z * (0.5 / cosHalf - cosHalf) / max(outgoing.x * sine, 1e-12);
     let span = acos(clamp(lowestCosine, -1.0, 1.0));
-    let facing = outgoing.x * sine * cos(span * (f32(i / POINTS) + 0.5) / 8.0) + outgoing.z * cosHalf;
+    let facing = outgoing.x * sine * cos(span * (f32(i / LATTICE.x) + 0.5) / 8.0) + outgoing.z * cosHalf;
     let cosIn = max(2.0 * facing * cosHalf - outgoing.z, 0.0);
     sum += point.z * span / (8.0 * PI) * sheenVisibility(outgoing.z, cosIn) * cosIn * 4.0 * facing / cosHalf;
   }
@@ -113,7 +117,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let index = max(layer, ALBEDO_ANISOTROPIC) - ALBEDO_ANISOTROPIC;
     let strength = f32(index / AZIMUTH_STEPS) / f32(ANISOTROPY_STEPS - 1u);
     let azimuth = f32(index % AZIMUTH_STEPS) / f32(AZIMUTH_STEPS - 1u);
-    albedo = integrateReflection(position.x, roughness, strength * sqrt(strength), azimuth * azimuth);
+    albedo = integrateReflection(position.x, roughness, strength * strength, azimuth * azimuth);
   }
   textureStore(albedoTable, id.xy, layer, vec4f(albedo, 0.0));
 }
