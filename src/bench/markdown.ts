@@ -12,6 +12,11 @@ export type Tables = Readonly<Record<string, Table>>;
 
 const MARKED_TABLE = /^(<!-- table:([\w-]+)\/([\w-]+) -->)$[\s\S]*?^(<!-- \/table -->)$/gm;
 
+/** A dash stands for a missing value. */
+export function fixed(value: number | null | undefined, digits: number): string {
+  return value?.toFixed(digits) ?? '-';
+}
+
 /** Keeps names from files as text, on one line. */
 export function escapeMarkdown(text: string): string {
   return text.replace(/\p{Cc}/gu, ' ').replace(/[\\`*_[\]<>|&~]/g, '\\$&');

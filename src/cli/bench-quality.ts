@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { markdownTable } from '../bench/markdown.ts';
-import { MAX_REFERENCE_SPP, MAX_ROW_SEED } from '../bench/quality/limits.ts';
+import { MAX_ROW_SEED } from '../bench/portable/seeds.ts';
+import { MAX_REFERENCE_SPP } from '../bench/quality/limits.ts';
 import type { SuiteChanges } from '../bench/quality/suite.ts';
 import { type RenderSettings, TIERS } from '../pipeline/settings.ts';
 import { ExitStatus } from './exit-status.ts';
@@ -17,6 +18,7 @@ interface QualityFlags extends SuiteChanges {
   readonly rows?: readonly string[];
   readonly model?: Folders;
   readonly frames?: Folders;
+  readonly writeInputs?: string;
   readonly oidn?: string;
   readonly seed: number;
   readonly tier: RenderSettings['tier'];
@@ -37,6 +39,7 @@ export function addBenchQualityCommand(bench: Command): void {
     .option('--rows <names>', 'only these rows, like raw,svgf,oidn-base,fast,fast-uniform@8', list)
     .option('--model <name=folder>', 'add the rows NAME and NAME-uniform; may be repeated', addFolder)
     .option('--frames <name=folder>', "add a row of another program's FOLDER/CLIP/####.exr; may be repeated", addFolder)
+    .option('--write-inputs <folder>', "score nothing, and write each frame's guides and samples for another program")
     .option('--oidn <folder>', "Open Image Denoise's weights; without them its rows are left out")
     .option('--seed <n>', 'of the rows; references have their own', integerFrom(0, MAX_ROW_SEED), 0)
     .option('--tier <name>', "the networks' arithmetic", choiceFrom(TIERS), 'auto')
@@ -56,23 +59,33 @@ async function benchQuality(path: string | undefined, flags: QualityFlags): Prom
   const { builtinSuite, changeSuite, readSuiteFile } = await import('../bench/quality/suite.ts');
   const { runSuite } = await import('../bench/quality/run-suite.ts');
   const { problemsOf, summaryTables } = await import('../bench/quality/tables.ts');
-  const suite = path === undefined ? builtinSuite() : await readSuiteFile(path);
-  const report = await runSuite(changeSuite(suite, flags), {
+  const suite = changeSuite(path === undefined ? builtinSuite() : await readSuiteFile(path), flags);
+  const common = {
     dataFolder: flags.data ?? dirname(path ?? '.'),
+    seed: flags.seed,
+    tier: flags.tier,
+    onProgress: showProgress,
+    onWarning: say,
+  };
+  if (flags.writeInputs !== undefined) {
+    const { writeInputs } = await import('../bench/quality/write-inputs.ts');
+    const folders = await writeInputs(suite, flags.writeInputs, common);
+    return printResult(flags.json ? { folders } : folders.join('\n'));
+  }
+  const report = await runSuite(suite, {
+    ...common,
     outputFolder: flags.output,
     cacheFolder: flags.cache,
     rows: flags.rows,
     models: flags.model ?? new Map(),
     frameFolders: flags.frames ?? new Map(),
     oidnFolder: flags.oidn,
-    seed: flags.seed,
-    tier: flags.tier,
-    flip: flags.flip,
-    onProgress: showProgress,
-    onWarning: say,
+    flip: flags.flip && suite.flip !== false,
     onClip: ({ name }) => say(`Saved ${name} in ${flags.output}, after ${Math.round(performance.now() / 1000)} s.`),
   });
   printResult(flags.json ? report : Object.values(summaryTables(report)).map(markdownTable).join('\n\n'));
+  const phases = Object.entries(report.phaseSeconds ?? {}).map(([phase, spent]) => `${phase} ${spent.toFixed(1)}`);
+  say(`${report.seconds.toFixed(1)} s in all: ${phases.join(', ')}.`);
   for (const problem of problemsOf(report)) {
     say(`steadylight: ${problem}`);
     process.exitCode = ExitStatus.failed;

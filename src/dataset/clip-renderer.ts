@@ -31,7 +31,7 @@ export interface ClipScript {
 }
 
 /** Independent means of these many samples: any count up to 63 is a mix of them. */
-const LAYER_COUNTS = [1, 2, 4, 8, 16, 32];
+export const LAYER_COUNTS = [1, 2, 4, 8, 16, 32];
 /** The last frames, whose difference the temporal loss needs. */
 const REFERENCE_FRAMES = 2;
 const GUIDES = ['albedo', 'normal', 'motion'] as const;

@@ -15,6 +15,7 @@ export interface Axes {
 }
 
 const [WIDTH, HEIGHT] = [520, 320];
+const MAX_DOTS = 64;
 const PLOT = { left: 46, right: WIDTH - 16, top: 12, bottom: HEIGHT - 42 };
 
 /** A line chart as SVG with its legend, or nothing if there is no point to draw. */
@@ -33,7 +34,7 @@ export function lineChart(all: readonly Series[], axes: Axes): Markup | undefine
 
   const lines = series.map(({ name, color, isDashed, points }) => {
     const path = points.map(({ x, y }) => `${xOf(x)},${yOf(y)}`).join(' ');
-    const dots = points.map(
+    const dots = (points.length > MAX_DOTS ? [] : points).map(
       ({ x, y }) =>
         html`<circle cx="${xOf(x)}" cy="${yOf(y)}" r="2.5"><title>${name}: ${label(x)}, ${label(y)}</title></circle>`,
     );
@@ -70,7 +71,7 @@ function scale(
 
 /** At least two whole multiples of 1, 2 or 5 times a power of ten, around the values. */
 function roundTicks(values: readonly number[]): number[] {
-  const [min, max] = [Math.min(...values), Math.max(...values)];
+  const [min, max] = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
   const roughStep = Math.max((max - min) / 7, 1);
   const decade = 10 ** Math.floor(Math.log10(roughStep));
   const step = decade * ([1, 2, 5].find((factor) => factor * decade >= roughStep) ?? 10);

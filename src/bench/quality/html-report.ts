@@ -62,7 +62,7 @@ function htmlTable({ title, header, rows }: Table): Markup {
 
 /** A model's variants share its colour in every chart. */
 function seriesOf({ rows }: QualityReport, name: string, points: Series['points']): Series {
-  const familyOf = (row: string): string => row.replace(/(-uniform)?(@.*)?$/, '');
+  const familyOf = (row: string): string => row.replace(/(-uniform)?([:@].*)?$/, '');
   const family = [...new Set(rows.map(familyOf))].indexOf(familyOf(name));
   return { name, points, color: COLORS[family % COLORS.length], isDashed: familyOf(name) !== name };
 }

@@ -1,8 +1,7 @@
 import type { Sharp, WebpOptions } from 'sharp';
 import type { ByteImage } from '../../image/image.ts';
 import { heatMap } from '../../node/heat-map.ts';
-import type { Scored } from './score-frames.ts';
-import type { Window } from './suite.ts';
+import type { Window } from '../portable/images.ts';
 
 const CROP_SIDE = 64;
 const CROP_COUNT = 3;
@@ -19,7 +18,7 @@ export interface Pictures {
   readonly samples?: string;
 }
 
-/** Of a clip's last scored frame. */
+/** Of a clip's last scored frame, in its first window. */
 export interface ClipPictures {
   readonly reference: Pictures;
   readonly rows: ReadonlyMap<string, Pictures>;
@@ -49,7 +48,7 @@ export function chooseCrops({ width, height, data }: ByteImage): Window[] {
 }
 
 export async function encodePictures(
-  { shown, errors }: Partial<NonNullable<Scored['pictures']>> & { readonly shown: ByteImage },
+  { shown, errors }: { readonly shown: ByteImage; readonly errors?: ByteImage },
   crops: readonly Window[],
   samples?: { readonly counts: Float32Array; readonly spp: number },
 ): Promise<Pictures> {

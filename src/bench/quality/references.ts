@@ -1,29 +1,26 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { Resources } from '../../gpu/resources.ts';
 import type { Shader } from '../../gpu/shader.ts';
 import type { FloatImage } from '../../image/image.ts';
+import { fingerprint } from '../../node/fingerprint.ts';
 import { readImageFile, writeImageFile } from '../../node/image-file.ts';
-import type { Renderer, RenderRequest } from '../../pipeline/renderer.ts';
-import { MAX_SPP } from '../../pipeline/settings.ts';
 import { poseScene } from '../../scene/pose.ts';
-import { fingerprint } from './fingerprint.ts';
-import { mixed } from './images.ts';
-import { MAX_ROW_SEED } from './limits.ts';
+import type { Scene } from '../../scene/scene.ts';
+import { mixed } from '../portable/images.ts';
+import { awaitedLater } from '../portable/play-frames.ts';
+import { passSppFor, pixelsOf, ReferenceTracer } from '../portable/reference-tracer.ts';
+import type { Halves } from '../portable/score-frames.ts';
+import { HALF_SEEDS } from '../portable/seeds.ts';
 import type { PreparedClip } from './prepare-clips.ts';
 import type { Stage } from './stage.ts';
 
-const HALF_SEEDS = [MAX_ROW_SEED + 1, MAX_ROW_SEED + 2];
 const PATHS_PER_PASS = 2 ** 24;
-/** Enough to keep the GPU busy while the CPU loads the next scene. */
-const PASSES_IN_FLIGHT = 8;
 
 const TRACER_SHADERS = import.meta.glob<Shader>(
   ['../../../shaders/tracer/**/*.wgsl', '../../../shaders/reconstruct/accumulate/*.wgsl'],
   { eager: true, import: 'default' },
 );
-
-/** Two renders of one frame with independent samples. */
-export type Halves = readonly [FloatImage, FloatImage];
 
 export interface ReferenceOptions {
   readonly folder: string;
@@ -35,11 +32,13 @@ export interface ReferenceOptions {
 }
 
 export interface References {
-  /** One for each scored frame, in memory that workers can share. */
+  /** One for each scored frame, in memory that workers can share. Frames that show the same have the same object. */
   readonly frames: readonly Halves[];
   /** 0 if all came from the cache. */
   readonly tracedPaths: number;
 }
+
+const sceneHashes = new WeakMap<Scene, string>();
 
 /** Reads a clip's references from the cache, and renders what it lacks. The stage must have the clip's environment. */
 export async function loadReferences(
@@ -47,79 +46,87 @@ export async function loadReferences(
   { clip, scene, environment, size, requests, scored }: PreparedClip,
   { folder, version, pathsPerCheckpoint, onProgress }: ReferenceOptions,
 ): Promise<References> {
-  const { referenceSpp: spp } = clip;
-  const pixels = size.width * size.height;
-  // A power of two takes whole blocks of each pixel's Sobol sequence.
-  const passSpp = Math.min(MAX_SPP, 2 ** Math.max(0, Math.floor(Math.log2(PATHS_PER_PASS / pixels))));
+  const { referenceSpp: spp, windows } = clip;
+  const area = { size, windows };
+  const pixels = pixelsOf(area);
+  const passSpp = passSppFor(pixels, PATHS_PER_PASS);
   const checkpointSpp = Math.max(1, Math.floor(pathsPerCheckpoint / pixels));
   const shaders = Object.values(TRACER_SHADERS).map(({ chunks }) => chunks);
   const { bounces, background, ground } = renderer.settings;
-  const world = fingerprint({ version, shaders, scene, environment, bounces, background, ground, size });
+  if (!sceneHashes.has(scene)) sceneHashes.set(scene, fingerprint(scene));
+  const tracing = { version, shaders, bounces, background, ground, spp, passSpp, checkpointSpp };
+  const world = fingerprint({ tracing, scene: sceneHashes.get(scene), environment, area });
+  const keys = scored.map((frame) => {
+    const { camera, animation, time } = requests[frame];
+    return fingerprint({ world, camera, pose: poseScene(scene, { animation, time }) }).slice(0, 32);
+  });
+  const frameOfKey = new Map(keys.map((key, i) => [key, scored[i]]));
 
-  const view = await renderer.createView({ method: 'accumulate', size });
+  const resources = new Resources(device);
+  const pending: Promise<FloatImage>[] = [];
   try {
-    const halves: FloatImage[] = [];
-    for (const frame of scored) {
-      const request = requests[frame];
-      const pose = poseScene(scene, { animation: request.animation, time: request.time });
+    const tracer = await ReferenceTracer.create(resources, renderer, area);
+    for (const [key, frame] of frameOfKey) {
       for (const seed of HALF_SEEDS) {
-        const key = fingerprint({ world, camera: request.camera, pose, seed, spp, passSpp, checkpointSpp });
-        const report = (doneSpp: number): void => onProgress((halves.length + doneSpp / spp) / (2 * scored.length));
-        await view.configure({ seed });
-        const half = { device, view, request, spp, passSpp, checkpointSpp, report };
-        halves.push(shared(await resumeHalf(half, join(folder, key.slice(0, 32)))));
+        const submitPart: Half['submitPart'] = (fromSpp, toSpp) =>
+          tracer.submit(requests[frame], {
+            seed,
+            spp: toSpp - fromSpp,
+            passSpp,
+            firstPass: (fromSpp / checkpointSpp) * Math.ceil(checkpointSpp / passSpp),
+            onPass: (doneSpp) => onProgress((pending.length + (fromSpp + doneSpp) / spp) / (2 * frameOfKey.size)),
+          });
+        const { mean } = await resumeHalf({ spp, checkpointSpp, submitPart }, join(folder, `${key}-${seed}`));
+        pending.push(awaitedLater(mean.then(shared)));
       }
     }
-    const frames = scored.map((_, i): Halves => [halves[2 * i], halves[2 * i + 1]]);
-    return { frames, tracedPaths: await view.readTracedPaths() };
+    const images = await Promise.all(pending);
+    const byKey = new Map([...frameOfKey.keys()].map((key, i) => [key, [images[2 * i], images[2 * i + 1]] as const]));
+    return { frames: keys.map((key) => byKey.get(key) as Halves), tracedPaths: await tracer.readTracedPaths() };
   } finally {
-    view.dispose();
+    await Promise.allSettled(pending);
+    resources.dispose();
   }
 }
 
 interface Half {
-  readonly device: GPUDevice;
-  readonly view: Renderer;
-  readonly request: RenderRequest;
   readonly spp: number;
-  readonly passSpp: number;
   readonly checkpointSpp: number;
-  readonly report: (doneSpp: number) => void;
+  submitPart(fromSpp: number, toSpp: number): Promise<{ image: Promise<FloatImage> }>;
 }
 
-/** Goes on from the last checkpoint that can be read. The result is the same wherever earlier runs stopped. */
-async function resumeHalf(half: Half, stem: string): Promise<FloatImage> {
-  const { spp, checkpointSpp } = half;
+/**
+ * Goes on from the last checkpoint that can be read. The result is the same wherever earlier runs stopped. Each part is
+ * saved while the next is traced, and the last while the caller goes on.
+ */
+async function resumeHalf(
+  { spp, checkpointSpp, submitPart }: Half,
+  stem: string,
+): Promise<{ mean: Promise<FloatImage> }> {
   const sppAt = (checkpoint: number): number => Math.min(checkpoint * checkpointSpp, spp);
   const pathAt = (checkpoint: number): string => `${stem}.${sppAt(checkpoint)}.pfm`;
-  const checkpoints = Math.ceil(spp / checkpointSpp);
-  let mean: FloatImage | undefined;
-  let done = checkpoints;
-  for (; done > 0; done--) {
-    mean = await readImageFile(pathAt(done)).catch(() => undefined);
-    if (mean) break;
-  }
-  for (; done < checkpoints; done++) {
-    const part = await renderPart(half, sppAt(done), sppAt(done + 1));
-    mean = mean ? mixed(mean, part, 1 - sppAt(done) / sppAt(done + 1)) : part;
+  const save = async (before: FloatImage | undefined, part: FloatImage, done: number): Promise<FloatImage> => {
+    const mean = before ? mixed(before, part, 1 - sppAt(done) / sppAt(done + 1)) : part;
     await writeImageFile(pathAt(done + 1), mean);
     await rm(pathAt(done), { force: true });
+    return mean;
+  };
+  const checkpoints = Math.ceil(spp / checkpointSpp);
+  let cached: FloatImage | undefined;
+  let first = checkpoints;
+  for (; first > 0; first--) {
+    cached = await readImageFile(pathAt(first)).catch(() => undefined);
+    if (cached) break;
   }
-  return mean as FloatImage;
-}
-
-async function renderPart(half: Half, fromSpp: number, toSpp: number): Promise<FloatImage> {
-  const { device, view, request, passSpp, checkpointSpp, report } = half;
-  const inFlight: Promise<void>[] = [];
-  let number = (fromSpp / checkpointSpp) * Math.ceil(checkpointSpp / passSpp);
-  for (let done = fromSpp; done < toSpp; done += passSpp) {
-    await view.configure({ spp: Math.min(passSpp, toSpp - done) });
-    view.render({ ...request, number: number++, cut: done === fromSpp });
-    inFlight.push(device.queue.onSubmittedWorkDone().then(() => report(done)));
-    if (inFlight.length === PASSES_IN_FLIGHT) await inFlight.shift();
+  let mean = Promise.resolve(cached);
+  for (let done = first; done < checkpoints; done++) {
+    const [submitted, saved] = await Promise.allSettled([submitPart(sppAt(done), sppAt(done + 1)), mean]);
+    if (submitted.status === 'rejected') throw submitted.reason;
+    const image = awaitedLater(submitted.value.image);
+    if (saved.status === 'rejected') throw saved.reason;
+    mean = image.then((part) => save(saved.value, part, done));
   }
-  const [image] = await Promise.all([view.readImage(), ...inFlight]);
-  return image;
+  return { mean: mean as Promise<FloatImage> };
 }
 
 function shared({ width, height, data }: FloatImage): FloatImage {

@@ -1,23 +1,16 @@
 import type { Tier } from '../../gpu/device.ts';
-import type { Scores } from '../../metrics/scorer.ts';
+import type { Quality } from '../portable/score-frames.ts';
 import type { Suite } from './suite.ts';
 
 export const REPORT_FORMAT_VERSION = 1;
 
-/** Null for frames that another program wrote; `gpuMs` also on a device without timestamps. */
+/** Null for frames that another program wrote, unless it states them; `gpuMs` also on a device without timestamps. */
 export interface Cost {
   /** Counted on the GPU, over all frames that the row rendered. */
   readonly paths: number | null;
   readonly pathsPerPixel: number | null;
   /** The median for a frame, tracing included. */
   readonly gpuMs: number | null;
-}
-
-/** Means over the scored frames and windows. */
-export interface Quality extends Scores {
-  /** Mean luminance over the reference's. */
-  readonly luminanceRatio: number | null;
-  readonly frames: readonly (Scores & { readonly frame: number })[];
 }
 
 export interface RowResult extends Quality, Cost {
@@ -53,10 +46,17 @@ export interface QualityReport {
   /** Fewer than the suite's if the run was stopped. */
   readonly clips: readonly ClipResult[];
   readonly seconds: number;
+  /** What the run was waiting for. Work that hides behind another phase is not counted. Older reports lack it. */
+  readonly phaseSeconds?: Readonly<Record<string, number>>;
 }
 
-/** Null if there are no values or any is missing, since a mean of the rest would not compare with other rows'. */
-export function meanOf(values: readonly (number | null | undefined)[]): number | null {
-  const mean = values.reduce<number>((sum, value) => sum + (value ?? Number.NaN), 0) / values.length;
-  return Number.isFinite(mean) ? mean : null;
+/** Indented, but with each frame's scores on one line, since a clip can have thousands. */
+export function reportJson(report: QualityReport): string {
+  return JSON.stringify(report, null, 2).replace(/\{\n\s+"frame": \d+,\s+"psnr"[^}]*\}/g, (scores) =>
+    scores.replace(/\s+/g, ' '),
+  );
+}
+
+export function resultOf({ results }: ClipResult, row: string): RowResult | undefined {
+  return results.find((result) => result.row === row);
 }

@@ -1,11 +1,12 @@
-import { createHash } from 'node:crypto';
 import { SteadylightError } from '../../error.ts';
-import { MODEL_PRESETS } from '../../model/model.ts';
+import { DEVICE_TIERS } from '../../gpu/device.ts';
+import { MODEL_PRESETS, type Model } from '../../model/model.ts';
 import { loadModelFolder, readModelFile } from '../../node/model-folder.ts';
 import { checkRange } from '../../options.ts';
 import { MAX_SPP, type RenderSettings } from '../../pipeline/settings.ts';
 import { loadOidn, OIDN_WEIGHT_FILES, type OidnNetwork, type OidnSource } from '../oidn.ts';
-import { NAME, NAME_REMEDY, type Suite } from './suite.ts';
+import { modelHashes, sha256 } from '../portable/model-hashes.ts';
+import { type Clip, NAME, NAME_REMEDY, type Suite } from './suite.ts';
 
 export type Source =
   | { readonly type: 'raw' }
@@ -38,8 +39,9 @@ export interface ChosenRows {
   readonly leftOut: readonly string[];
 }
 
-const UNIFORM = '-uniform';
+export const UNIFORM = '-uniform';
 const OIDN_NETWORKS: Readonly<Record<string, OidnNetwork>> = { 'oidn-small': 'small', 'oidn-base': 'base' };
+const ROW_NAME = /^(.*?)(?:@([\d.]+))?$/s;
 const withUniform = (model: string): string[] => [model, model + UNIFORM];
 
 type Loader = (hashes: Record<string, string>) => Promise<Source>;
@@ -48,15 +50,17 @@ type Loader = (hashes: Record<string, string>) => Promise<Source>;
 export async function chooseRows(suite: Suite, choice: RowChoice): Promise<ChosenRows> {
   const loaders = loadersOf(choice);
   const added = [...[...choice.models.keys()].flatMap(withUniform), ...choice.frameFolders.keys()];
-  const names = choice.rows ?? [...(suite.rows ?? defaultRows(suite.spp)), ...added];
+  const names = choice.rows ?? [...listedRows(suite), ...added];
+  for (const clip of suite.clips) checkClipRows(clip, suite);
   const rows = new Map<string, Row>();
   const hashes = {};
   const leftOut = [];
   for (const given of names) {
-    const [, method, sppText] = /^(.*?)(?:@([\d.]+))?$/s.exec(given) as RegExpExecArray;
-    const load = loaders.get(method);
+    const [, method, sppText] = ROW_NAME.exec(given) as RegExpExecArray;
+    const load = loaders.get(given) ?? loaders.get(method);
     if (!load) {
-      const remedy = `Use ${[...loaders.keys()].join(', ')}; add @8 for 8 samples a pixel.`;
+      const known = [...loaders.keys()].filter((name) => !name.includes(':'));
+      const remedy = `Use ${known.join(', ')}; add :f32 for a model's tier, and @8 for 8 samples a pixel.`;
       throw new SteadylightError('bad-option', `There is no row "${given}". ${remedy}`);
     }
     const spp = Number(sppText ?? suite.spp);
@@ -71,27 +75,46 @@ export async function chooseRows(suite: Suite, choice: RowChoice): Promise<Chose
   return { rows: [...rows.values()], hashes, leftOut };
 }
 
-/** The further rows that show quality against spp: one curve for each renderable method but the uniform variants. */
+/** A clip's own list narrows the suite's rows. Those that the command adds run on every clip. */
+export function rowsOfClip(rows: readonly Row[], clip: Clip, suite: Suite): Row[] {
+  const listed = listedRows(suite);
+  return rows.filter(({ name }) => !clip.rows || clip.rows.includes(name) || !listed.includes(name));
+}
+
+function checkClipRows({ name, rows }: Clip, suite: Suite): void {
+  const listed = listedRows(suite);
+  const unknown = rows?.find((row) => !listed.includes(row));
+  if (unknown === undefined) return;
+  const found = `The clip "${name}" names the row "${unknown}", which the suite lacks`;
+  throw new SteadylightError('bad-option', `${found}. Add it to the suite's rows, or use ${listed.join(', ')}.`);
+}
+
+/** The further rows that show quality against spp: one curve for each renderable method but a model's variants. */
 export function sweepRows(rows: readonly Row[], sweepSpp: readonly number[], suite: Suite): Row[] {
   return rows
-    .filter(({ method, spp, source }) => spp === suite.spp && source.type !== 'frames' && !method.endsWith(UNIFORM))
+    .filter(({ method, spp, source }) => spp === suite.spp && source.type !== 'frames' && !isVariant(method))
     .flatMap((row) => [...new Set(sweepSpp)].map((spp) => rowAt(row, spp, suite)))
     .filter(({ name }) => !rows.some((row) => row.name === name));
+}
+
+function isVariant(method: string): boolean {
+  return method.endsWith(UNIFORM) || method.includes(':');
 }
 
 function rowAt({ method, source }: Pick<Row, 'method' | 'source'>, spp: number, suite: Suite): Row {
   return { name: spp === suite.spp ? method : `${method}@${spp}`, method, spp, source };
 }
 
-function defaultRows(spp: number): string[] {
+function listedRows({ rows, spp }: Suite): readonly string[] {
+  if (rows) return rows;
   const doubled = MODEL_PRESETS.map((model) => `${model}${UNIFORM}@${Math.min(2 * spp, MAX_SPP)}`);
   return ['raw', 'taa', 'svgf', ...Object.keys(OIDN_NETWORKS), ...MODEL_PRESETS.flatMap(withUniform), ...doubled];
 }
 
 function loadersOf({ models, frameFolders, oidnFolder }: RowChoice): Map<string, Loader> {
   const loaders = new Map<string, Loader>();
-  const add = (name: string, load: Loader): void => {
-    if (!NAME.test(name)) throw new SteadylightError('bad-option', `A row is named "${name}". ${NAME_REMEDY}.`);
+  const add = (name: string, load: Loader, stem = name): void => {
+    if (!NAME.test(stem)) throw new SteadylightError('bad-option', `A row is named "${name}". ${NAME_REMEDY}.`);
     if (loaders.has(name)) throw new SteadylightError('bad-option', `The row name "${name}" is taken. Give another.`);
     loaders.set(name, load);
   };
@@ -101,10 +124,14 @@ function loadersOf({ models, frameFolders, oidnFolder }: RowChoice): Map<string,
   }
   for (const [name, network] of Object.entries(OIDN_NETWORKS)) add(name, oidnLoader(name, network, oidnFolder));
   for (const [name, folder] of new Map([...MODEL_PRESETS.map((preset) => [preset, preset] as const), ...models])) {
-    add(name, modelLoader(name, folder, 'adaptive'));
-    add(name + UNIFORM, modelLoader(name, folder, 'uniform'));
+    const load = modelLoader(name, folder);
+    add(name, load({ sampling: 'adaptive' }));
+    add(name + UNIFORM, load({ sampling: 'uniform' }));
+    for (const tier of DEVICE_TIERS) add(`${name}:${tier}`, load({ sampling: 'adaptive', tier }), name);
   }
-  for (const [name, folder] of frameFolders) add(name, async () => ({ type: 'frames', folder }));
+  for (const [name, folder] of frameFolders) {
+    add(name, async () => ({ type: 'frames', folder }), ROW_NAME.exec(name)?.[1]);
+  }
   return loaders;
 }
 
@@ -113,21 +140,18 @@ function oidnLoader(name: string, network: OidnNetwork, folder: string | undefin
     if (folder === undefined) {
       throw new SteadylightError('bad-option', `The row "${name}" needs weights. Give their folder with --oidn.`);
     }
-    hashes[`oidn/${OIDN_WEIGHT_FILES[network]}`] = sha256((await loadOidn({ folder, network })).weights);
+    hashes[`oidn/${OIDN_WEIGHT_FILES[network]}`] = await sha256((await loadOidn({ folder, network })).weights);
     return { type: 'oidn', oidn: { folder, network } };
   };
 }
 
-function modelLoader(name: string, folder: string, sampling: RenderSettings['sampling']): Loader {
-  return async (hashes) => {
-    const model = await loadModelFolder(folder);
-    for (const file of ['sampler.onnx', 'denoiser.onnx'] as const) {
-      hashes[`${name}/${file}`] = sha256(await readModelFile(folder, file));
-    }
-    return { type: 'temporal', settings: { method: 'neural', model, sampling } };
+/** A model's rows share one object, and so what the engine derives from its weights. */
+function modelLoader(name: string, folder: string): (settings: Partial<RenderSettings>) => Loader {
+  let loading: Promise<Model> | undefined;
+  return (settings) => async (hashes) => {
+    loading ??= loadModelFolder(folder);
+    const model = await loading;
+    Object.assign(hashes, await modelHashes(name, (file) => readModelFile(folder, file)));
+    return { type: 'temporal', settings: { method: 'neural', model, ...settings } };
   };
-}
-
-function sha256(bytes: Uint8Array): string {
-  return createHash('sha256').update(bytes).digest('hex');
 }

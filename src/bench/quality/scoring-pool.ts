@@ -1,28 +1,62 @@
 import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
+import { SteadylightError } from '../../error.ts';
 import { packagePath } from '../../node/package-path.ts';
 import { MAX_SCORED_PIXELS } from './limits.ts';
-import type { Scored, ScoreJob } from './score-frames.ts';
+import type { ScoreAnswer, ScoreJob } from './score-worker.ts';
 
-/** Scores on the spare cores, a thread for each job, so that the main thread can keep the GPU busy. */
+/** The main thread and the shader compiler keep a core each. */
+const MAX_WORKERS = Math.max(1, availableParallelism() - 2);
+
+/** Scores on the spare cores, so that the main thread can keep the GPU busy. */
 export class ScoringPool {
-  /** The pixels of each running job. */
-  readonly #running = new Map<Promise<unknown>, number>();
+  readonly #workers = new Set<Worker>();
+  readonly #idle: Worker[] = [];
+  readonly #waiting: ((worker: Worker) => void)[] = [];
+  /** The pixels of each job that has not ended. */
+  readonly #unfinished = new Map<Promise<unknown>, number>();
 
-  /** Waits until a core and memory are free. */
+  /** Waits until there is memory for another job. */
   async untilFree(): Promise<void> {
-    const pixels = (): number => [...this.#running.values()].reduce((sum, count) => sum + count, 0);
-    while (this.#running.size >= availableParallelism() || pixels() >= MAX_SCORED_PIXELS) {
-      await Promise.race(this.#running.keys());
+    while ([...this.#unfinished.values()].reduce((sum, pixels) => sum + pixels, 0) >= MAX_SCORED_PIXELS) {
+      await Promise.race(this.#unfinished.keys());
     }
   }
 
-  async score(job: ScoreJob): Promise<Scored> {
-    const worker = new Worker(packagePath('dist/bench/quality/score-worker.js'), { workerData: job });
-    const answer = once(worker, 'message');
-    const ended: Promise<unknown> = Promise.allSettled([answer]).then(() => this.#running.delete(ended));
-    this.#running.set(ended, job.images.length * job.images[0].width * job.images[0].height);
-    return (await answer)[0];
+  score(job: ScoreJob): Promise<ScoreAnswer> {
+    const answer = this.#run(job);
+    const ended: Promise<unknown> = Promise.allSettled([answer]).then(() => this.#unfinished.delete(ended));
+    const { width, height } = job.frames[0].image;
+    this.#unfinished.set(ended, job.frames.length * width * height);
+    return answer;
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all([...this.#workers].map((worker) => worker.terminate()));
+  }
+
+  async #run(job: ScoreJob): Promise<ScoreAnswer> {
+    const canStart = this.#workers.size < MAX_WORKERS;
+    let worker =
+      this.#idle.pop() ?? (canStart ? this.#start() : await new Promise<Worker>((take) => this.#waiting.push(take)));
+    worker.postMessage(job);
+    const [answer] = await once(worker, 'message').catch((error: Error) => {
+      // It has died, as of too little memory, and the jobs that wait need another.
+      this.#workers.delete(worker);
+      worker = this.#start();
+      return [{ failure: error.message }];
+    });
+    const next = this.#waiting.shift();
+    if (next) next(worker);
+    else this.#idle.push(worker);
+    if (answer.failure) throw new SteadylightError('bad-image', answer.failure);
+    return answer;
+  }
+
+  #start(): Worker {
+    const worker = new Worker(packagePath('dist/bench/quality/score-worker.js'));
+    this.#workers.add(worker);
+    return worker;
   }
 }

@@ -1,9 +1,9 @@
-import { readFile } from 'node:fs/promises';
 import * as v from 'valibot';
 import builtin from '../../../benchmarks/builtin.json' with { type: 'json' };
-import { messageOf, SteadylightError } from '../../error.ts';
-import { fileError } from '../../node/file-error.ts';
+import { SteadylightError } from '../../error.ts';
 import { DEFAULT_SETTINGS, MAX_BOUNCES, MAX_SIDE, MAX_SPP } from '../../pipeline/settings.ts';
+import { isStill } from './clip-kind.ts';
+import { readJsonFile } from './json-file.ts';
 import { MAX_FRAMES, MAX_REFERENCE_SPP, MAX_SCORED_PIXELS } from './limits.ts';
 
 /** Also a part of file names and of lists on the command line. */
@@ -44,6 +44,7 @@ const cameraSchema = objectOf({
   orbitDegrees: v.optional(numberFrom(-180, 180), 0),
   panDegrees: v.optional(numberFrom(-180, 180), 0),
   dolly: v.optional(coordinate, 0),
+  swingFrames: v.optional(integerFrom(4, MAX_FRAMES)),
 });
 
 const pair = v.pipe(
@@ -51,6 +52,9 @@ const pair = v.pipe(
   v.check(([first, second]) => second === first + 1, 'Give two consecutive frames, like [15, 16]'),
 );
 const pairList = v.pipe(v.array(pair, 'Give a list of frame pairs, or "all"'), v.nonEmpty('Give at least one pair'));
+
+const factor = v.optional(numberFrom(1e-6, 1e6), 1);
+const scaledSchema = objectOf({ from: name, lights: factor, geometry: factor });
 
 const clipSchema = objectOf({
   name,
@@ -67,6 +71,9 @@ const clipSchema = objectOf({
   exposureEv: numberFrom(-64, 64),
   referenceSpp: integerFrom(1, MAX_REFERENCE_SPP),
   sweepSpp: v.optional(listOf(spp), []),
+  rows: v.optional(listOf(text)),
+  changeFrame: v.optional(integerFrom(1, MAX_FRAMES - 1)),
+  scaled: v.optional(scaledSchema),
 });
 
 const suiteSchema = objectOf({
@@ -74,13 +81,14 @@ const suiteSchema = objectOf({
   spp: v.optional(spp, DEFAULT_SETTINGS.spp),
   bounces: v.optional(integerFrom(1, MAX_BOUNCES), DEFAULT_SETTINGS.bounces),
   rows: v.optional(listOf(text)),
+  flip: v.optional(v.boolean('Give true or false')),
   defaults: v.optional(objectOf(v.partial(clipSchema).entries)),
   clips: v.pipe(listOf(v.looseObject({}, 'Give an object')), v.nonEmpty('Give at least one clip')),
 });
 
 export type CameraMove = v.InferOutput<typeof cameraSchema>;
 export type Clip = v.InferOutput<typeof clipSchema>;
-export type Window = Clip['windows'][number];
+export type Scaling = v.InferOutput<typeof scaledSchema>;
 
 /** docs/quality.md describes each key. */
 export interface Suite extends Omit<v.InferOutput<typeof suiteSchema>, 'defaults' | 'clips'> {
@@ -92,24 +100,21 @@ export function builtinSuite(): Suite {
 }
 
 export async function readSuiteFile(path: string): Promise<Suite> {
-  const bytes = await readFile(path).catch((cause: unknown) => {
-    throw fileError('read the suite', path, cause);
-  });
-  let json: unknown;
-  try {
-    // The decoder drops a byte order mark.
-    json = JSON.parse(new TextDecoder().decode(bytes));
-  } catch (cause) {
-    const problem = messageOf(cause).replace(/\s+/g, ' ');
-    throw new SteadylightError('bad-option', `${path} is not JSON (${problem}). Name a suite file.`, { cause });
-  }
-  return parseSuite(json, path);
+  return parseSuite(await readJsonFile('the suite', path, 'Name a suite file.'), path);
 }
 
 /** Checks a suite, and gives each clip the suite's defaults. `source` is for messages. */
 export function parseSuite(json: unknown, source: string): Suite {
   const { defaults, clips: given, ...rest } = parse(suiteSchema, json, source);
-  const clips = given.map((clip, i) => parse(clipSchema, { ...defaults, ...clip }, source, `clips[${i}]`));
+  const clips = given.map((clip, i) => {
+    const from = (clip.scaled as Partial<Scaling> | null | undefined)?.from;
+    const original = given.find((other) => other.name === from && !other.scaled);
+    if (typeof from === 'string' && !original) {
+      const found = `In ${source}, clips[${i}].scaled.from is ${JSON.stringify(from)}`;
+      throw new SteadylightError('bad-option', `${found}. Name a clip that is not scaled itself.`);
+    }
+    return parse(clipSchema, { ...defaults, ...(from && original), ...clip }, source, `clips[${i}]`);
+  });
   for (const clip of clips) {
     const isRepeated = clips.find((other) => other.name === clip.name) !== clip;
     const fault = isRepeated ? 'is named twice. Rename one' : faultOf(clip);
@@ -171,13 +176,16 @@ function parse<T extends v.GenericSchema>(schema: T, json: unknown, source: stri
 
 /** What is wrong with values that are each valid alone. */
 function faultOf(clip: Clip): string | undefined {
-  const { size, frames, cut, windows } = clip;
+  const { size, frames, cut, windows, changeFrame } = clip;
   const scored = scoredFrames(clip);
   const last = Math.max(...scored, cut?.frame ?? 0);
   if (last >= frames) return `names frame ${last}, but has frames 0 to ${frames - 1}. Change frames, pairs or cut`;
   const outside = windows.find(([left, top, width, height]) => left + width > size[0] || top + height > size[1]);
   if (outside) return `has the window [${outside.join(', ')}] outside its ${size.join('x')} pixels. Move or shrink it`;
-  const pixels = scored.length * size[0] * size[1];
+  if (changeFrame && !(scored.includes(changeFrame - 1) && scored.includes(changeFrame))) {
+    return `has the changeFrame ${changeFrame}, which needs scores. Add the pair [${changeFrame - 1}, ${changeFrame}]`;
+  }
+  const pixels = (isStill(clip) ? 1 : scored.length) * size[0] * size[1];
   if (pixels <= MAX_SCORED_PIXELS) return undefined;
   return `scores ${pixels} pixels, and the limit is ${MAX_SCORED_PIXELS}. Give fewer pairs or a smaller size`;
 }

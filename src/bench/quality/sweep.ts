@@ -1,4 +1,5 @@
-import { type ClipResult, meanOf, type QualityReport, type RowResult } from './report.ts';
+import { meanOf } from '../portable/score-frames.ts';
+import type { ClipResult, QualityReport, RowResult } from './report.ts';
 
 /** A method at one sample count. */
 export interface SweepPoint {

@@ -1,13 +1,15 @@
 import { SteadylightError } from '../../error.ts';
-import { escapeMarkdown, markdownTable, type Table, type Tables } from '../markdown.ts';
-import { type ClipResult, meanOf, type QualityReport, REPORT_FORMAT_VERSION, type RowResult } from './report.ts';
+import { escapeMarkdown, fixed, markdownTable, type Table, type Tables } from '../markdown.ts';
+import { meanOf } from '../portable/score-frames.ts';
+import { headlineClips } from './clip-kind.ts';
+import { marginTables } from './margin-tables.ts';
+import { type ClipResult, type QualityReport, REPORT_FORMAT_VERSION, type RowResult, resultOf } from './report.ts';
+import { stabilityTables } from './stability-tables.ts';
 import { scoredFrames } from './suite.ts';
 import { pointAtTime, type Sweep, type SweepPoint, sweepOf } from './sweep.ts';
 
-type Value = number | null | undefined;
 type Measure = Exclude<keyof RowResult, 'row' | 'method' | 'frames'>;
 
-const fixed = (value: Value, digits: number): string => value?.toFixed(digits) ?? '-';
 const decibelPair = (point?: Pick<SweepPoint, 'psnr' | 'tpsnr'>): string =>
   point ? `${fixed(point.psnr, 2)} / ${fixed(point.tpsnr, 2)}` : '-';
 
@@ -21,20 +23,24 @@ const COLUMNS: readonly (readonly [title: string, measure: Measure, format: (val
   ['GPU ms', 'gpuMs', (value) => fixed(value, 2)],
 ];
 
-/** The tables that sum up a run. Those of the sweep over spp are there only if it ran. */
+/** The tables that sum up a run. Each is there only if the run has the clips and rows that it needs. */
 export function summaryTables(report: QualityReport): Tables {
   const { suite, clips, rows, adapter, tier } = report;
   const sweep = sweepOf(report);
-  const over = clips.length === 1 ? `the clip ${clips[0].name}` : `mean of ${clips.length} clips`;
-  const perClip = clips.map(({ name, results }) => [name, ...rows.map((row) => decibelPair(resultOf(results, row)))]);
+  const chosen = headlineClips(report);
+  const which = chosen.length < clips.length ? ' in plain motion' : '';
+  const over = chosen.length === 1 ? `the clip ${chosen[0].name}` : `mean of ${chosen.length} clips${which}`;
+  const perClip = clips.map((clip) => [clip.name, ...rows.map((row) => decibelPair(resultOf(clip, row)))]);
   return {
     'equal-paths': scoreTable(
       `Equal paths, ${suite.spp} spp unless marked @: ${over}, on ${adapter} (${tier}).`,
       rows,
-      clips,
+      chosen,
     ),
     ...(sweep.curves.size > 0 && { 'equal-time': equalTimeTable(sweep, suite.spp), spp: sppTable(sweep) }),
     clips: { title: 'Each clip, as psnr / tpsnr.', header: ['Clip', ...rows], rows: perClip },
+    ...marginTables(report),
+    ...stabilityTables(report),
     references: referenceTable(report),
   };
 }
@@ -53,10 +59,14 @@ export function qualityTables(report: QualityReport): Tables {
   return { ...summaryTables(report), ...Object.fromEntries(perClip), run: runTable(report) };
 }
 
-export function runTable({ version, adapter, tier, seed, suite, seconds, modelHashes }: QualityReport): Table {
+export function runTable(report: QualityReport): Table {
+  const { version, adapter, tier, seed, suite, seconds, phaseSeconds = {}, modelHashes } = report;
+  const phases = Object.entries(phaseSeconds).map(([phase, spent]) => [`Seconds: ${phase}`, fixed(spent, 1)]);
   const facts = { Steadylight: version, Adapter: adapter, Tier: tier, Seed: seed, Bounces: suite.bounces };
   const hashes = Object.entries(modelHashes).map(([file, hash]) => [`SHA-256 of ${file}`, hash.slice(0, 16)]);
-  const rows = [...Object.entries(facts), ['Seconds', fixed(seconds, 0)], ...hashes].map((row) => row.map(String));
+  const rows = [...Object.entries(facts), ['Seconds', fixed(seconds, 0)], ...phases, ...hashes].map((row) =>
+    row.map(String),
+  );
   return { title: 'The run.', header: ['What', 'Value'], rows };
 }
 
@@ -79,17 +89,16 @@ export function markdownReport(report: QualityReport): string {
   return [`# Image quality: ${escapeMarkdown(report.suite.name)}`, ...notes, ...tables].join('\n\n');
 }
 
-function resultOf(results: readonly RowResult[], row: string): RowResult | undefined {
-  return results.find((result) => result.row === row);
-}
-
 function scoreTable(title: string, rows: readonly string[], clips: readonly ClipResult[]): Table {
   const cellsOf = (row: string): string[] =>
     COLUMNS.map(([, measure, format]) => {
-      const mean = meanOf(clips.map(({ results }) => resultOf(results, row)?.[measure]));
+      const mean = meanOf(clips.map((clip) => resultOf(clip, row)?.[measure]));
       return mean === null ? '-' : format(mean);
     });
-  return { title, header: ['Row', ...COLUMNS.map(([name]) => name)], rows: rows.map((row) => [row, ...cellsOf(row)]) };
+  const ran = rows.filter((row) =>
+    clips.some(({ results, failures }) => [...results, ...failures].some((outcome) => outcome.row === row)),
+  );
+  return { title, header: ['Row', ...COLUMNS.map(([name]) => name)], rows: ran.map((row) => [row, ...cellsOf(row)]) };
 }
 
 function namesOf({ clips }: Sweep): string {

@@ -55,6 +55,18 @@ gpuTest('references are independent halves that are cached, resumed and never st
   const repaired = await load(folder);
   expect([repaired.tracedPaths, colors(repaired)]).toEqual([wholeRun / 2, colors(first)]);
 
+  const windowed = await load(folder, {
+    clip: {
+      ...clip.clip,
+      windows: [
+        [0, 0, 8, 2],
+        [0, 1, 8, 2],
+      ],
+    },
+  });
+  const litRows = ({ data }) => new Set([...data.keys()].filter((i) => i % 4 < 3 && data[i] > 0).map((i) => i >> 5));
+  expect([windowed.tracedPaths, litRows(windowed.frames[0][0])]).toEqual([(wholeRun * 3) / 8, new Set([0, 1, 2])]);
+
   const { scene, requests } = clip;
   const changes = [
     { environment: { radiance: [1, 2, 3] } },

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
-import { scoreFrames } from '../../../src/bench/quality/score-frames.ts';
+import { qualityOf, scoreFrames } from '../../../src/bench/portable/score-frames.ts';
+import { changedPixels } from '../../../src/bench/quality/changed-pixels.ts';
+import { RowScorer } from '../../../src/bench/quality/row-scorer.ts';
 import { pointAtTime } from '../../../src/bench/quality/sweep.ts';
 
 /** Two pixels, side by side. */
@@ -9,16 +11,17 @@ const image = (left, right = left) => ({
   name: 'the image',
   data: Float32Array.of(left, left, left, 1, right, right, right, 1),
 });
-const score = (numbers, images, windows = []) =>
-  scoreFrames({
-    numbers,
-    images,
-    references: images.map(() => [image(1), image(1)]),
-    windows,
-    exposureEv: 0,
-    flip: false,
-    pictures: false,
-  }).quality;
+const SCORING = { windows: [], exposureEv: 0, flip: false };
+const score = (numbers, images, windows = [], changedPixels = undefined) => {
+  const frames = numbers.map((frame, i) => ({ frame, image: images[i], references: [image(1), image(1)] }));
+  return qualityOf(scoreFrames(frames, { ...SCORING, windows, changedPixels }));
+};
+const imageOf = (width, height, at) => ({
+  width,
+  height,
+  name: 'the image',
+  data: new Float32Array(4 * width * height).map((_, i) => at((i >> 2) % width, Math.floor(i / 4 / width))),
+});
 const shown = (value) => 1.055 * (value / (1 + value)) ** (1 / 2.4) - 0.055;
 const psnrOf = (value) => -20 * Math.log10(shown(value) - shown(1));
 
@@ -38,6 +41,34 @@ test('only windows are scored, but a NaN is found anywhere', () => {
     luminanceRatio: expect.closeTo(2, 6),
   });
   expect(() => score([0], [image(Number.NaN, 1)], right)).toThrow('In the image, pixel (0, 0) is NaN');
+});
+
+test('the changed region is where both halves change alike, and is scored alone', () => {
+  const before = imageOf(9, 4, () => 1);
+  // The left tile changes, the middle one has noise in one half, and the narrow right one changes too little.
+  const after = [3, 1].map((middle) => imageOf(9, 4, (x) => [2, middle, 1.03][x >> 2]));
+  const columns = [...changedPixels([before, before], after, 0)].map((pixel) => pixel % 9);
+  expect(columns).toEqual([0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3]);
+  expect(score([0], [image(9, 2)], [], Uint32Array.of(1)).frames[0].changedPsnr).toBeCloseTo(psnrOf(2), 3);
+});
+
+test('a row scored in parts has the scores of the whole', async () => {
+  const references = [imageOf(1024, 512, () => 1)];
+  const frames = [0, 1, 2, 3, 4, 5, 6, 9, 10].map((frame) => ({
+    frame,
+    image: { ...references[0], data: references[0].data.slice().fill(2 + frame ** 2) },
+    references,
+  }));
+  const scoring = { ...SCORING, windows: [[0, 0, 2, 2]] };
+  const jobs = [];
+  const pool = {
+    untilFree: async () => {},
+    score: async (job) => ({ scored: jobs.push(job.frames.length) && scoreFrames(job.frames, scoring) }),
+  };
+  const scorer = new RowScorer(pool, scoring);
+  for (const frame of frames) await scorer.add(frame);
+  expect((await scorer.finish(false)).quality).toEqual(qualityOf(scoreFrames(frames, scoring)));
+  expect(jobs).toEqual([4, 4, 2]);
 });
 
 test('equal time is exact for a fixed cost, a cost for each sample, and 3 dB a doubling', () => {

@@ -34,6 +34,9 @@ test.each([
   [suiteWith({ pairs: [[3, 4]] }), 'names frame 4, but has frames 0 to 3'],
   [suiteWith({ cut: { frame: 4, camera: {} } }), 'names frame 4'],
   [suiteWith({ windows: [[20, 0, 11, 5]] }), 'window [20, 0, 11, 5] outside its 30x20'],
+  [suiteWith({ changeFrame: 2 }), 'Add the pair [1, 2]'],
+  [suiteWith({ scaled: { from: 'a' } }), 'clips[0].scaled.from is "a". Name a clip that is not scaled itself'],
+  [suiteWith({ scaled: 5 }), 'clips[0].scaled is 5. Give an object'],
   [suiteWith({ size: [8192, 8192] }), 'the limit is 33554432'],
 ])('a bad suite is refused by name (%#)', (json, message) => {
   expect(() => parseSuite(json, 'suite.json')).toThrow(message);
@@ -59,6 +62,13 @@ test('each move ends at its stated view', async () => {
   expect(column(dolly[0], 3)).toEqual(near([0, 0, 5]));
 });
 
+test('a swing passes its stated view exactly, once a period', async () => {
+  const camera = { from: [0, 0, 2], at: [0, 0, 0], dolly: Math.PI / 2, swingFrames: 4 };
+  const requests = await requestsOf({ frames: 9, camera });
+  expect(requests.slice(0, 4).map((request) => column(request, 3)[2])).toEqual(near([2, 1, 2, 3]));
+  for (const frame of [0, 4]) expect(requests[frame].camera).toEqual(requests[8].camera);
+});
+
 test('a cut changes the camera and drops the history once', async () => {
   const requests = await requestsOf({ camera: { from: [0, 1, 3] }, cut: { frame: 2, camera: { from: [1, 1, 3] } } });
   expect(requests.map((request) => [column(request, 3)[0], request.cut])).toEqual([
@@ -70,7 +80,7 @@ test('a cut changes the camera and drops the history once', async () => {
 });
 
 test('the committed suites are valid, and name scenes, cameras and animations that exist', async () => {
-  const files = ['interiors', 'validation', 'test'].map((name) =>
+  const files = ['interiors', 'validation', 'test', 'stability'].map((name) =>
     readSuiteFile(packagePath(`benchmarks/${name}.json`)),
   );
   const corpus = process.env.STEADYLIGHT_CORPUS;
