@@ -17,7 +17,8 @@ export interface FrameTiming {
   read(): Promise<StageTimes | undefined>;
 }
 
-const MAX_PASSES = 256;
+/** A network that runs in bands takes a few passes for each. */
+const MAX_PASSES = 1024;
 const RING_LENGTH = 3;
 
 /** Times frames through a ring of readback buffers, so that no frame waits for the GPU. */
@@ -62,8 +63,8 @@ export class GpuTimer {
 }
 
 async function readStageTimes(readback: GPUBuffer, stages: readonly string[]): Promise<StageTimes | undefined> {
-  await readback.mapAsync(MAP_MODE_READ);
-  const nanoseconds = new BigInt64Array(readback.getMappedRange().slice(0));
+  await readback.mapAsync(MAP_MODE_READ, 0, 16 * stages.length);
+  const nanoseconds = new BigInt64Array(readback.getMappedRange(0, 16 * stages.length).slice(0));
   readback.unmap();
   const between = (from: number, to: number): number => Number(nanoseconds[to] - nanoseconds[from]) / 1e6;
   const stagesMs: Record<string, number> = {};
