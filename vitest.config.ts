@@ -1,12 +1,13 @@
 import { defineConfig } from 'vitest/config';
 import { wgsl } from './scripts/vite-plugin-wgsl.ts';
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   plugins: [wgsl()],
   test: {
-    include: ['test/**/*.test.ts'],
+    // Naga is built with Rust, which `npm test` should not need.
+    include: [mode === 'naga' ? 'test/**/*.naga.ts' : 'test/**/*.test.ts'],
     // A software driver compiles and runs shaders slowly; speed is measured by benchmarks, not by these limits.
     testTimeout: 600_000,
     hookTimeout: 600_000,
   },
-});
+}));
