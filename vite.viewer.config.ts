@@ -1,9 +1,15 @@
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vite';
+import { defineConfig, type Rolldown } from 'vite';
 import { wgsl } from './scripts/vite-plugin-wgsl.ts';
 import { ONNX_WASM_FILE } from './src/inference/library/backend.ts';
 
 const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
+
+/** The npm package holds no second copy of the weights or of ONNX Runtime: `steadylight view` finds them by name. */
+function assetFileNames({ names, originalFileNames }: Rolldown.PreRenderedAsset): string {
+  const modelFile = /models\/\w+\/[\w.]+$/.exec(originalFileNames[0] ?? '');
+  return modelFile?.[0] ?? `assets/[name]${names.includes(ONNX_WASM_FILE) ? '' : '-[hash]'}[extname]`;
+}
 
 // The viewer as a static site that works from any folder. The models come along because the loader names their files.
 export default defineConfig({
@@ -18,12 +24,7 @@ export default defineConfig({
     target: 'es2023',
     assetsInlineLimit: 0,
     reportCompressedSize: false,
-    rolldownOptions: {
-      // `steadylight view` serves ONNX Runtime's WebAssembly by its name.
-      output: {
-        assetFileNames: ({ names }) => `assets/[name]${names.includes(ONNX_WASM_FILE) ? '' : '-[hash]'}[extname]`,
-      },
-    },
+    rolldownOptions: { output: { assetFileNames } },
     // The largest chunks are decoders and inference libraries, which load only when they are needed.
     chunkSizeWarningLimit: 1000,
   },

@@ -31,7 +31,9 @@ fn main(
   let isSurface = showsSurface(pixel);
   let weight = select(BACKGROUND_WEIGHT, 1.0, isSurface);
   // Summing comes before dividing, as a dark or noisy pixel says little about the light.
-  let light = meanOf(sumWorkgroup(thread, weight * seen * vec2f(1.0, select(BACKGROUND_REFLECTANCE, 1.0, isSurface))));
+  // The weight is squared so that a bright sky does not pass for light on the dark edge beside it.
+  let reflectance = select(BACKGROUND_REFLECTANCE, 1.0, isSurface);
+  let light = meanOf(sumWorkgroup(thread, weight * weight * seen * vec2f(1.0, reflectance)));
   let peaks = sumWorkgroup(thread, weight * vec2f(maxComponent(color.rgb), color.a));
   if (thread == 0u) {
     surfaceTiles[tileIndex(tile.xy)] = SurfaceTile(light, max(meanOf(peaks), LEAST_REFLECTANCE * light), peaks.y);

@@ -71,8 +71,14 @@ async function addViewer(routes: Routes, folder: string): Promise<void> {
     });
   });
   addOnnxRuntime(routes);
-  for (const name of names) routes.set(`/${name.replaceAll(sep, '/')}`, join(folder, name));
+  // The npm package's viewer has no copy of the weights.
+  addFiles(routes, '/models', packagePath('models'), await readdir(packagePath('models'), { recursive: true }));
+  addFiles(routes, '', folder, names);
   routes.set('/', join(folder, 'index.html'));
+}
+
+function addFiles(routes: Routes, prefix: string, folder: string, names: readonly string[]): void {
+  for (const name of names) routes.set(`${prefix}/${name.replaceAll(sep, '/')}`, join(folder, name));
 }
 
 /** The npm package leaves this large file out of its viewer, as only those who install ONNX Runtime want it. */

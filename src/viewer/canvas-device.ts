@@ -1,30 +1,49 @@
-import { SteadylightError } from '../error.ts';
 import { requestDevice } from '../gpu/device.ts';
 import { TextureUsage } from '../gpu/flags.ts';
 import type { Size } from '../image/image.ts';
+import type { Fault } from './recovery.ts';
 
-/** A device and the canvas that it draws to. */
+/** The main canvas, and the one that a comparison lays over its left part. */
+export type Canvases = Readonly<Record<'main' | 'left', HTMLCanvasElement>>;
+
+/** A device and the canvases that it draws to. */
 export interface CanvasDevice {
   readonly device: GPUDevice;
+  readonly canvases: Canvases;
   readonly hasTimer: boolean;
   /** The texture for this frame. The canvas is resized here, as that clears it and a frame follows at once. */
-  nextTarget(size: Size): GPUTexture;
+  nextTarget(side: keyof Canvases, size: Size): GPUTexture;
+  /** Gives the device up, as it does by itself when it is lost or reports an error. */
+  abandon(fault: Fault): void;
 }
 
-export async function connectCanvas(canvas: HTMLCanvasElement, onError: (error: Error) => void): Promise<CanvasDevice> {
+/** `onFault` hears only a device's first fault, as the later ones follow from it. The device is then destroyed. */
+export async function connectCanvases(canvases: Canvases, onFault: (fault: Fault) => void): Promise<CanvasDevice> {
   const device = await requestDevice();
-  const context = canvas.getContext('webgpu') as GPUCanvasContext;
-  device.onuncapturederror = ({ error }): void => {
-    const remedy = 'Reload with a smaller image, model or scene, or update the browser and graphics driver.';
-    onError(new SteadylightError('gpu', `The GPU reported an error: ${error.message.split('\n')[0]} ${remedy}`));
+  const contextOf = (canvas: HTMLCanvasElement): GPUCanvasContext => canvas.getContext('webgpu') as GPUCanvasContext;
+  let isAbandoned = false;
+  const abandon = (fault: Fault): void => {
+    if (isAbandoned) return;
+    isAbandoned = true;
+    device.destroy();
+    onFault(fault);
   };
-  context.configure({ device, format: 'rgba8unorm', usage: TextureUsage.STORAGE_BINDING, alphaMode: 'premultiplied' });
+  device.onuncapturederror = ({ error }): void =>
+    abandon({ kind: error instanceof GPUOutOfMemoryError ? 'memory' : 'error', cause: error.message });
+  void device.lost.then(({ message }) => abandon({ kind: 'lost', cause: message }));
+  for (const canvas of Object.values(canvases)) {
+    const usage = TextureUsage.STORAGE_BINDING;
+    contextOf(canvas).configure({ device, format: 'rgba8unorm', usage, alphaMode: 'premultiplied' });
+  }
   return {
     device,
+    canvases,
     hasTimer: device.features.has('timestamp-query'),
-    nextTarget({ width, height }) {
+    nextTarget(side, { width, height }) {
+      const canvas = canvases[side];
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-      return context.getCurrentTexture();
+      return contextOf(canvas).getCurrentTexture();
     },
+    abandon,
   };
 }

@@ -1,64 +1,80 @@
-import { BUILTIN_SCENES } from '../scene/builtin/index.ts';
-import type { Choice } from './control-list.ts';
-import { chosenIndex } from './director.ts';
-import { debounced, element, part } from './dom.ts';
-import { watchFiles } from './dropped-files.ts';
-import { watchGestures } from './gestures.ts';
-import { showLegend, VIEW_DESCRIPTIONS } from './legend.ts';
-import { showFailure, showNotice } from './messages.ts';
-import { createSettingsPanel, showChoices } from './settings-panel.ts';
-import { Viewer, type ViewerState } from './viewer.ts';
-import { optionsFromQuery, queryOf } from './viewer-options.ts';
+import { type Gesture, inFlight } from './navigation.ts';
+import { createBenchmarkDialog } from './page/benchmark-dialog.ts';
+import { debounced, part } from './page/dom.ts';
+import { watchFiles } from './page/dropped-files.ts';
+import { createGallery } from './page/gallery.ts';
+import { watchAiming, watchGestures } from './page/gestures.ts';
+import { watchKeys } from './page/keyboard.ts';
+import { showLegend } from './page/legend.ts';
+import { showFailure, showNotice } from './page/messages.ts';
+import { createSaveMenu } from './page/save-menu.ts';
+import { createSettingsPanel } from './page/settings-panel.ts';
+import { Split } from './page/split.ts';
+import { Statistics } from './page/statistics.ts';
+import { Timeline } from './page/timeline.ts';
+import { createToolbar } from './page/toolbar.ts';
+import { Viewer } from './viewer.ts';
+import { fixedSize, optionsFromQuery, queryOf, type ViewerOptions } from './viewer-options.ts';
 
-const QUICK_VIEWS = ['image', 'raw', 'sample-map'] as const;
-const SCENES = Object.keys(BUILTIN_SCENES).map(
-  (name): Choice => [name, name[0].toUpperCase() + name.slice(1).replaceAll('-', ' ')],
-);
+/** The button that each key presses. */
+const SHORTCUTS = { home: 'reset', ' ': 'play', c: 'compare', f: 'fly', t: 'spin', g: 'scene', '?': 'help-open' };
 
 function start(): void {
-  const canvas = part<HTMLCanvasElement>('canvas');
-  const [sceneMenu, picker, play] = [part<HTMLSelectElement>('scene'), part<HTMLInputElement>('picker'), part('play')];
-  let options = optionsFromQuery(location.search);
-  const viewer = new Viewer(canvas, options, show);
-  const showSettings = createSettingsPanel((changes) => viewer.change(changes));
-  const viewButtons = QUICK_VIEWS.map((view) =>
-    element('button', { value: view, onclick: () => viewer.change({ view }) }, VIEW_DESCRIPTIONS[view].label),
-  );
+  const options = optionsFromQuery(location.search);
+  const canvases = { main: part<HTMLCanvasElement>('canvas'), left: part<HTMLCanvasElement>('left-canvas') };
+  const viewer = new Viewer(canvases, options, {
+    onState(state) {
+      for (const show of [showSettings, showGallery, showToolbar]) show(state);
+      for (const widget of [split, timeline, statistics]) widget.showState(state);
+      showLegend(state.options.view);
+      part('stage').classList.toggle('see-through', state.options.background === 'transparent');
+      showAddress();
+    },
+    onFrame(status) {
+      split.showFrame(status);
+      timeline.showTime(status.time);
+      statistics.record(status);
+    },
+    onFrameDone(isIdle) {
+      statistics.showFrameDone(isIdle);
+      if (isIdle) showAddress();
+    },
+  });
+  const change = (changes?: Partial<ViewerOptions>): void => viewer.change(changes);
+  const showSettings = createSettingsPanel(change);
+  const showGallery = createGallery((name) => viewer.openScene(name));
+  const showToolbar = createToolbar(viewer);
+  const [split, timeline, statistics] = [new Split(change), new Timeline(viewer), new Statistics()];
   // Browsers limit how often the address may change.
   const showAddress = debounced(300, () => {
-    history.replaceState(null, '', Object.assign(new URL(location.href), { search: queryOf(options) }));
+    history.replaceState(null, '', Object.assign(new URL(location.href), { search: queryOf(viewer.options) }));
   });
+  createSaveMenu(viewer);
+  createBenchmarkDialog(viewer);
+  sizeStage(options);
+  watchInput(viewer, showAddress);
+}
 
-  function show(state: ViewerState): void {
-    options = state.options;
-    showSettings(state);
-    showChoices(sceneMenu, SCENES, options.scene, state.scene.name);
-    showLegend(options.view);
-    showAddress();
-    for (const button of viewButtons) button.ariaPressed = String(button.value === options.view);
-    play.hidden = chosenIndex(state.scene, 'animation', options) < 0;
-    play.textContent = options.play ? 'Pause' : 'Play';
-    canvas.classList.toggle('see-through', options.background === 'transparent');
-  }
+function sizeStage(options: ViewerOptions): void {
+  const size = fixedSize(options);
+  const stage = part('stage');
+  stage.classList.toggle('fixed-size', size !== undefined);
+  for (const [side, pixels] of Object.entries(size ?? {})) stage.style.setProperty(`--${side}`, String(pixels));
+}
 
-  canvas.classList.toggle('fixed-size', options.size !== 'window');
-  showChoices(sceneMenu, SCENES, options.scene);
-  part('quick-views').append(...viewButtons);
-  part('open').addEventListener('click', () => picker.click());
-  part('reset').addEventListener('click', () => viewer.resetCamera());
+function watchInput(viewer: Viewer, onMove: () => void): void {
+  const move = (gesture: Gesture): void => {
+    viewer.direct((director) => director.move(viewer.options.navigation === 'fly' ? inFlight(gesture) : gesture));
+    onMove();
+  };
+  const presses = Object.entries(SHORTCUTS).map(([key, id]) => [key, () => part(id).click()]);
+  watchKeys(move, Object.fromEntries(presses));
+  watchGestures(part('canvas'), move);
+  watchAiming(part('canvas'), (offset) => viewer.direct((director) => director.aimAt(offset)));
+  watchFiles([part('picker'), part('folder-picker')], (files) => viewer.openFiles(files));
   part('notice-close').addEventListener('click', () => showNotice());
-  play.addEventListener('click', () => viewer.change({ play: !options.play }));
-  sceneMenu.addEventListener('change', () => viewer.openScene(sceneMenu.value));
-  canvas.addEventListener('keydown', ({ key }) => {
-    if (key === 'Home') viewer.resetCamera();
-    if (key === ' ') play.click();
-  });
-  addEventListener(
-    'resize',
-    debounced(150, () => viewer.change()),
-  );
-  watchGestures(canvas, (gesture) => viewer.move(gesture));
-  watchFiles(picker, (files) => viewer.openFiles(files));
+  const fitWindow = debounced(150, () => viewer.change());
+  addEventListener('resize', fitWindow);
 }
 
 try {

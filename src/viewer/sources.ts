@@ -14,7 +14,7 @@ export interface Panorama {
 const models = new Map<string, Model>();
 
 /** A link to the viewer must not be able to make it fetch from another site. */
-function checkOwnOrigin(option: string, url: string): void {
+export function checkOwnOrigin(option: string, url: string): void {
   if (URL.canParse(url, location.href) && new URL(url, location.href).origin === location.origin) return;
   throw new SteadylightError('bad-option', `${option} is "${url}". Give a name, or a path on this page's own site.`);
 }
@@ -39,11 +39,28 @@ export async function fetchModel(name: string): Promise<Model> {
   return model;
 }
 
-export function isPanoramaFile({ name }: File): boolean {
-  return /\.(hdr|exr|pfm)$/i.test(name);
+/** Tells a panorama from a scene's files. A folder may hold either or both, and files that belong to neither. */
+export function sortFiles(files: readonly File[]): { panorama?: File; scene?: readonly File[] } {
+  // Archives made on macOS hold a hidden twin of every file.
+  const visible = files.filter(({ name }) => files.length === 1 || !name.startsWith('.'));
+  const panorama = visible.find(({ name }) => /\.(hdr|exr|pfm)$/i.test(name));
+  const hasScene = !panorama || visible.some(({ name }) => /\.(glb|gltf)$/i.test(name));
+  return { panorama, scene: hasScene ? visible : undefined };
 }
 
-export async function readPanorama(file: File): Promise<Panorama> {
-  const { decodeImage } = await import('../image/decode.ts');
-  return { name: file.name, radiance: await decodeImage(new Uint8Array(await file.arrayBuffer()), file.name) };
+/** A large EXR takes seconds to decode, so a worker does it. */
+export async function readPanorama(file: File, signal: AbortSignal): Promise<Panorama> {
+  const worker = new Worker(new URL('./panorama-worker.ts', import.meta.url), { type: 'module' });
+  try {
+    const radiance = await new Promise<FloatImage>((resolve, reject) => {
+      const refuse = (message: string): void => reject(new SteadylightError('bad-image', message));
+      signal.addEventListener('abort', () => reject(signal.reason));
+      worker.onmessage = ({ data }): void => (typeof data === 'string' ? refuse(data) : resolve(data));
+      worker.onerror = (): void => refuse(`The decoder for ${file.name} did not load. Reload the page.`);
+      worker.postMessage(file);
+    });
+    return { name: file.name, radiance };
+  } finally {
+    worker.terminate();
+  }
 }

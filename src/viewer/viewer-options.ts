@@ -9,20 +9,37 @@ import {
 import { SteadylightError } from '../error.ts';
 import type { Size } from '../image/image.ts';
 import { BACKEND_NAMES, type BackendName } from '../inference/library/backend.ts';
-import { onnx } from '../inference/onnx/index.ts';
-import { tfjs } from '../inference/tfjs/index.ts';
 import { checkChoice, checkRange, withDefaults } from '../options.ts';
-import { checkSettings, DEFAULT_SETTINGS, type Method, type RenderSettings } from '../pipeline/settings.ts';
+import { checkSettings, DEFAULT_SETTINGS, METHODS, type RenderSettings } from '../pipeline/settings.ts';
 import { DEFAULT_SCENE } from '../scene/builtin/index.ts';
+import type { Vector3 } from '../scene/scene.ts';
+import type { Panorama } from './sources.ts';
 
+const VIEWER_METHODS = [...METHODS, 'raw'] as const;
 const ENVIRONMENTS = ['scene', 'studio', 'none', 'file'] as const;
+const NAVIGATIONS = ['orbit', 'fly'] as const;
 
-type SharedSettings = 'method' | 'sampling' | 'spp' | 'bounces' | 'background' | 'ground' | 'colorCorrection';
+export type ViewerMethod = (typeof VIEWER_METHODS)[number];
+type SharedSettings = 'sampling' | 'spp' | 'bounces' | 'background' | 'ground' | 'colorCorrection';
+
+/** Where the user has taken the camera and the animation. The points are `X,Y,Z`, or empty for the starting view. */
+export interface Bookmark {
+  readonly lookFrom: string;
+  readonly lookAt: string;
+  readonly time: number;
+}
 
 /** All that a user can set. Each is a URL parameter of the same name; docs/viewer.md explains them. */
-export interface ViewerOptions extends Pick<RenderSettings, SharedSettings>, Omit<DisplayOptions, 'premultiplied'> {
+export interface ViewerOptions
+  extends Pick<RenderSettings, SharedSettings>,
+    Pick<DisplayOptions, 'view' | 'exposure' | 'toneMap'>,
+    Bookmark {
   /** Empty for a file that the user opened, which has no address. */
   readonly scene: string;
+  readonly method: ViewerMethod;
+  /** What is shown left of the split. */
+  readonly compare: ViewerMethod | 'none';
+  readonly split: number;
   readonly model: string;
   readonly backend: BackendName;
   /** `WxH`, or `window`. */
@@ -40,16 +57,32 @@ export interface ViewerOptions extends Pick<RenderSettings, SharedSettings>, Omi
   readonly animation: number | string;
   readonly variant: number | string;
   readonly play: boolean;
+  readonly navigation: (typeof NAVIGATIONS)[number];
+  readonly spin: boolean;
+  readonly turnDegrees: number;
+  readonly turnSeconds: number;
+  readonly plot: boolean;
+}
+
+/** What the user wants to see. */
+export interface Wishes {
+  readonly options: ViewerOptions;
+  readonly panorama?: Panorama;
+  /** The share of the image's pixels and of the texture budget that is left after memory ran out. */
+  readonly memoryShare: number;
 }
 
 const { method, sampling, spp, bounces, background, colorCorrection } = DEFAULT_SETTINGS;
 const { view, exposure, toneMap } = DEFAULT_DISPLAY_OPTIONS;
 
-export const SCENE_CHOICES = { camera: 0, animation: 0, variant: -1 } as const;
+export const NO_BOOKMARK: Bookmark = { lookFrom: '', lookAt: '', time: 0 };
+export const SCENE_CHOICES = { camera: 0, animation: 0, variant: -1, ...NO_BOOKMARK } as const;
 
 const DEFAULT_OPTIONS: ViewerOptions = {
-  ...{ method, sampling, spp, bounces, background, colorCorrection, view, exposure, toneMap, ...SCENE_CHOICES },
   scene: DEFAULT_SCENE,
+  ...{ method, sampling, spp, bounces, background, colorCorrection, view, exposure, toneMap, ...SCENE_CHOICES },
+  compare: 'none',
+  split: 0.5,
   model: 'fast',
   backend: 'wgsl',
   size: 'window',
@@ -63,26 +96,36 @@ const DEFAULT_OPTIONS: ViewerOptions = {
   envIntensity: 1,
   depthOfField: 0,
   play: true,
+  navigation: 'orbit',
+  spin: false,
+  turnDegrees: 360,
+  turnSeconds: 12,
+  plot: false,
 };
 
-const BACKENDS = { wgsl: 'wgsl', onnx, tfjs } as const;
-/** With its sides rounded up to 32, a window of this size is still within the libraries' limit. */
-const MAX_LIBRARY_MEGAPIXELS = 1.9;
-const TEXT_OPTIONS = ['scene', 'model', 'size'];
+const RANGES = {
+  split: [0, 1],
+  megapixels: [0.01, 34],
+  budgetMs: [1, 1000],
+  restSpp: [1, 2 ** 20],
+  envRotation: [-360, 360],
+  envIntensity: [0, 1000],
+  depthOfField: [0, 1],
+  time: [0, 1e9],
+  turnDegrees: [1, 360],
+  turnSeconds: [0.1, 60],
+} as const;
+const TEXT_OPTIONS = ['scene', 'model', 'size', 'lookFrom', 'lookAt'];
+/** What other sites add to a link that is shared through them. */
+const TRACKING_PARAMETER = /^(utm_\w+|\w+clid|ref)$/;
 const TEMPORAL_VIEWS: readonly DisplayView[] = ['history-weight', 'rejection', 'variance'];
-const METHOD_VIEWS: Readonly<Record<Method, readonly DisplayView[]>> = {
-  neural: DEBUG_VIEWS,
-  svgf: TEMPORAL_VIEWS,
-  taa: TEMPORAL_VIEWS,
-  accumulate: TEMPORAL_VIEWS,
-};
 
-function isDebugView(name: DisplayView): boolean {
-  return METHOD_VIEWS.neural.includes(name);
+export function isDebugView(name: DisplayView): boolean {
+  return (DEBUG_VIEWS as readonly DisplayView[]).includes(name);
 }
 
-export function viewsOf(chosen: Method): DisplayView[] {
-  return DISPLAY_VIEWS.filter((name) => !isDebugView(name) || METHOD_VIEWS[chosen].includes(name));
+export function viewsOf(chosen: ViewerMethod): DisplayView[] {
+  return DISPLAY_VIEWS.filter((name) => chosen === 'neural' || !isDebugView(name) || TEMPORAL_VIEWS.includes(name));
 }
 
 /** An option's value from its text in a URL or a form. */
@@ -95,18 +138,24 @@ export function parseValue(key: string, text: string): string | number | boolean
 }
 
 export function optionsFromQuery(query: string): ViewerOptions {
-  const given = [...new URLSearchParams(query)].map(([key, text]) => [key, parseValue(key, text)]);
-  const options = withDefaults(DEFAULT_OPTIONS, Object.fromEntries(given));
-  checkChoice('backend', options.backend, BACKEND_NAMES);
-  checkSettings(renderSettings(options, { width: 1, height: 1 }));
+  const given = [...new URLSearchParams(query)].filter(([key]) => !TRACKING_PARAMETER.test(key));
+  const options = withDefaults(
+    DEFAULT_OPTIONS,
+    Object.fromEntries(given.map(([key, text]) => [key, parseValue(key, text)])),
+  );
+  const { sampling, spp, bounces, background, scale } = options;
+  const renderScale = scale === 'auto' ? 1 : scale;
+  checkSettings({ sampling, spp, bounces, background, renderScale, size: fixedSize(options) });
   checkDisplayOptions(options);
+  checkChoice('method', options.method, VIEWER_METHODS);
+  checkChoice('compare', options.compare, ['none', ...VIEWER_METHODS]);
+  checkChoice('backend', options.backend, BACKEND_NAMES);
   checkChoice('view', options.view, viewsOf(options.method));
   checkChoice('env', options.env, ENVIRONMENTS.slice(0, -1));
-  checkRange('megapixels', options.megapixels, 0.01, 34);
-  checkRange('restSpp', options.restSpp, 1, 2 ** 20);
-  checkRange('envRotation', options.envRotation, -360, 360);
-  checkRange('envIntensity', options.envIntensity, 0, 1000);
-  checkRange('depthOfField', options.depthOfField, 0, 1);
+  checkChoice('navigation', options.navigation, NAVIGATIONS);
+  for (const [key, [min, max]] of Object.entries(RANGES))
+    checkRange(key, options[key as keyof typeof RANGES], min, max);
+  bookmarkedPoints(options);
   return options;
 }
 
@@ -118,33 +167,24 @@ export function queryOf(options: ViewerOptions): string {
     ...(options.env === 'file' && { env: DEFAULT_OPTIONS.env }),
   };
   const changed = Object.entries(kept).filter(([key, value]) => value !== DEFAULT_OPTIONS[key as keyof ViewerOptions]);
-  return new URLSearchParams(changed.map(([key, value]) => [key, String(value)])).toString();
+  const query = new URLSearchParams(changed.map(([key, value]) => [key, String(value)]));
+  return query.toString().replace(/%2[CF]/g, decodeURIComponent);
 }
 
-/** The renderer's settings, all but the model, for a window of this many device pixels. */
-export function renderSettings(options: ViewerOptions, windowSize: Size): Partial<RenderSettings> {
-  const { method, sampling, spp, bounces, background, ground, colorCorrection, scale } = options;
-  // The plain mean is the reference, so it is not upscaled unless asked.
-  const isDynamic = scale === 'auto' && method !== 'accumulate';
-  return {
-    ...{ method, sampling, spp, bounces, background, ground, colorCorrection },
-    backend: BACKENDS[options.backend],
-    size: imageSize(options, windowSize),
-    renderScale: scale === 'auto' ? 1 : scale,
-    frameBudgetMs: isDynamic ? options.budgetMs : 0,
-    debug: isDebugView(options.view),
-  };
-}
-
-function imageSize(options: ViewerOptions, { width, height }: Size): Size {
-  const { size } = options;
-  if (size === 'window') {
-    const usesLibrary = options.method === 'neural' && options.backend !== 'wgsl';
-    const megapixels = Math.min(options.megapixels, usesLibrary ? MAX_LIBRARY_MEGAPIXELS : Number.POSITIVE_INFINITY);
-    const shrink = Math.min(1, Math.sqrt((megapixels * 2 ** 20) / (width * height))) || 1;
-    return { width: Math.max(1, Math.round(width * shrink)), height: Math.max(1, Math.round(height * shrink)) };
-  }
+/** Undefined when the image follows the window. */
+export function fixedSize({ size }: ViewerOptions): Size | undefined {
+  if (size === 'window') return undefined;
   const match = /^(\d+)x(\d+)$/.exec(size);
   if (match) return { width: Number(match[1]), height: Number(match[2]) };
   throw new SteadylightError('bad-option', `size is "${size}". Give WIDTHxHEIGHT, such as 1280x720, or window.`);
+}
+
+export function bookmarkedPoints({ lookFrom, lookAt }: Bookmark): [from: Vector3, target: Vector3] | undefined {
+  if (lookFrom === '' && lookAt === '') return undefined;
+  const [from, at] = [lookFrom, lookAt].map((text) => text.split(',').map((part) => Number(part || Number.NaN)));
+  const isPoint = (point: number[]): boolean => point.length === 3 && point.every((value) => Math.abs(value) < 1e18);
+  const isValid = isPoint(from) && isPoint(at) && String(from) !== String(at);
+  if (isValid) return [from, at] as unknown as [Vector3, Vector3];
+  const problem = `lookFrom is "${lookFrom}" and lookAt is "${lookAt}"`;
+  throw new SteadylightError('bad-option', `${problem}. Give two different points as X,Y,Z.`);
 }

@@ -1,14 +1,12 @@
-import { messageOf, SteadylightError } from '../error.ts';
+import { messageOf } from '../error.ts';
 import type { Scene, TaskOptions } from '../scene/scene.ts';
-import { type CanvasDevice, connectCanvas } from './canvas-device.ts';
+import { type CanvasDevice, type Canvases, connectCanvases } from './canvas-device.ts';
 import { Director } from './director.ts';
-import { FrameLoop } from './frame-loop.ts';
-import { hasFailed, setPageState, showFailure, showNotice, showProgress } from './messages.ts';
-import type { Gesture } from './navigation.ts';
-import { Session, type Wishes } from './session.ts';
-import { fetchScene, isPanoramaFile, readPanorama } from './sources.ts';
-import { Statistics } from './statistics.ts';
-import { SCENE_CHOICES, type ViewerOptions, viewsOf } from './viewer-options.ts';
+import { Activity, hasFailed, setPageState, showFailure, showNotice } from './page/messages.ts';
+import { type Fault, faultError, onNewDevice, Recovery, type Retry } from './recovery.ts';
+import { Session, type SessionListener } from './session.ts';
+import { fetchScene, readPanorama, sortFiles } from './sources.ts';
+import { SCENE_CHOICES, type ViewerOptions, viewsOf, type Wishes } from './viewer-options.ts';
 
 /** What the controls show. */
 export interface ViewerState extends Wishes {
@@ -16,137 +14,177 @@ export interface ViewerState extends Wishes {
   readonly hasTimer: boolean;
 }
 
+export interface ViewerListener extends SessionListener {
+  readonly onState: (state: ViewerState) => void;
+}
+
+/** How to get a scene, and the wishes that go with it. */
+interface Opening {
+  readonly direct: (task: TaskOptions) => Promise<Director>;
+  readonly changes?: Partial<ViewerOptions>;
+}
+
 const SCALE_WITHOUT_TIMER = 0.75;
 const NO_TIMER =
   'This browser or GPU has no timestamp queries, so the resolution cannot follow the frame time. ' +
   `The scale is fixed at ${SCALE_WITHOUT_TIMER}; Settings has others.`;
-/** A device that is lost again this soon will go on being lost. */
-const LEAST_DEVICE_LIFE_MS = 30_000;
 
 /** Keeps a scene running while the user changes it. What fails leaves the last good scene and settings in place. */
 export class Viewer {
-  readonly #canvas: HTMLCanvasElement;
-  readonly #onState: (state: ViewerState) => void;
-  readonly #statistics = new Statistics();
-  readonly #loop: FrameLoop;
+  readonly #canvases: Canvases;
+  readonly #listener: ViewerListener;
+  readonly #recovery = new Recovery();
   #gpu: Promise<CanvasDevice>;
   #wishes: Wishes;
   #session: Session | undefined;
-  #opening: AbortController | undefined;
+  /** What a new device would show: the scene that is being opened, else the one that runs. */
+  #wanted: Opening;
+  /** What was last drawn without a fault. */
+  #fallback: { readonly opening: Opening; readonly wishes: Wishes } | undefined;
+  #running: Opening | undefined;
+  #opening: Activity | undefined;
+  #job: Activity | undefined;
   /** Changes to the session, one at a time. */
-  #queue: Promise<void> = Promise.resolve();
-  #lastLossMs = Number.NEGATIVE_INFINITY;
+  #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(canvas: HTMLCanvasElement, options: ViewerOptions, onState: (state: ViewerState) => void) {
-    this.#canvas = canvas;
-    this.#onState = onState;
-    this.#wishes = { options };
+  constructor(canvases: Canvases, options: ViewerOptions, listener: ViewerListener) {
+    this.#canvases = canvases;
+    this.#listener = listener;
+    this.#wishes = { options, memoryShare: 1 };
+    this.#wanted = { direct: async (task) => new Director(await fetchScene(options.scene, task), options) };
+    this.#fallback = { opening: this.#wanted, wishes: this.#wishes };
     this.#gpu = this.#connect();
-    this.#loop = new FrameLoop({
-      draw: async (nowMs) => !hasFailed() && (this.#session?.draw(nowMs, this.#statistics) ?? false),
-      workDone: async () => this.#session?.gpu.device.queue.onSubmittedWorkDone(),
-      onFrameDone: (isIdle) => this.#onFrameDone(isIdle),
-      onError: showFailure,
-    });
-    this.#open({}, async (task) => new Director(await fetchScene(options.scene, task)));
+    this.#open(this.#wanted);
+  }
+
+  /** With the camera and the time as they are now. */
+  get options(): ViewerOptions {
+    return { ...this.#wishes.options, ...this.#session?.director.bookmark };
   }
 
   /** With no changes, it fits the image to the window. */
-  change(changes: Partial<ViewerOptions> = {}, panorama = this.#wishes.panorama): void {
+  change(changes: Partial<ViewerOptions> = {}, others: Partial<Wishes> = {}): void {
     const options = { ...this.#wishes.options, ...changes };
     const view = viewsOf(options.method).includes(options.view) ? options.view : 'image';
-    this.#wishes = { options: { ...options, view }, panorama };
+    const memoryShare = 'megapixels' in changes ? 1 : this.#wishes.memoryShare;
+    this.#wishes = { ...this.#wishes, memoryShare, ...others, options: { ...options, view } };
     this.#publish();
     this.#enqueue(() => this.#apply());
   }
 
+  /** Moves the camera or the clock. */
+  direct(action: (director: Director) => void): void {
+    if (!this.#session) return;
+    action(this.#session.director);
+    if (!this.#opening) setPageState('rendering');
+    this.#session.wake();
+  }
+
   openScene(source: string | readonly File[]): void {
     const changes = { scene: typeof source === 'string' ? source : '', ...SCENE_CHOICES };
-    this.#open(changes, async (task) => new Director(await fetchScene(source, task)));
+    this.#open({ changes, direct: async (task) => new Director(await fetchScene(source, task)) });
   }
 
   /** Takes a panorama, a scene with its side files, or both. */
   async openFiles(pending: Promise<readonly File[]>): Promise<void> {
-    try {
-      const files = await pending;
-      const [panorama, others] = [files.find(isPanoramaFile), files.filter((file) => !isPanoramaFile(file))];
-      showNotice();
-      if (panorama) this.change({ env: 'file' }, await readPanorama(panorama));
-      if (others.length > 0 || !panorama) this.openScene(others);
-    } catch (error) {
-      showNotice(messageOf(error));
-    }
+    showNotice();
+    await new Activity('Reading the files').run(async ({ signal }) => {
+      const { panorama, scene } = sortFiles(await pending);
+      if (panorama) this.change({ env: 'file' }, { panorama: await readPanorama(panorama, signal) });
+      if (scene) this.openScene(scene);
+    });
   }
 
-  move(gesture: Gesture): void {
-    this.#session?.director.move(gesture);
-    this.#wake();
+  /** Stops drawing while `work` has the session. Its progress is shown, and so is its failure. */
+  runJob(step: string, work: (session: Session, task: Required<TaskOptions>) => Promise<void>): void {
+    this.#enqueue(async () => {
+      const session = this.#session;
+      if (!session) return;
+      if (!this.#opening) setPageState('rendering');
+      this.#job = new Activity(step);
+      await this.#job.run((task) => session.lend(() => work(session, task)));
+    });
   }
 
-  resetCamera(): void {
-    this.#session?.director.resetCamera();
-    this.#wake();
+  #connect(): Promise<CanvasDevice> {
+    return connectCanvases(this.#canvases, (fault) => this.#recover(fault));
   }
 
-  async #connect(): Promise<CanvasDevice> {
-    const gpu = await connectCanvas(this.#canvas, showFailure);
-    void gpu.device.lost.then(({ message }) => this.#recover(message));
-    return gpu;
-  }
-
-  #recover(cause: string): void {
-    const director = this.#session?.director;
-    const isRepeated = performance.now() - this.#lastLossMs < LEAST_DEVICE_LIFE_MS;
-    this.#lastLossMs = performance.now();
+  #recover(fault: Fault): void {
+    if (hasFailed()) return;
+    this.#job?.cancel();
+    this.#opening?.cancel();
+    this.#session?.dispose();
     this.#session = undefined;
-    if (director && !isRepeated) {
-      this.#gpu = this.#connect();
-      this.#open({}, async () => director);
-    } else {
-      const remedy = 'Reload with fewer samples, or a smaller image or scene.';
-      showFailure(new SteadylightError('gpu', `The GPU device was lost (${cause}). ${remedy}`));
+    // What waits for the old device may wait for ever.
+    this.#queue = Promise.resolve();
+    const retry = this.#recovery.retry(fault, this.#wishes, performance.now());
+    const fallback = retry ? undefined : this.#takeFallback(faultError(fault));
+    if (!retry && !fallback) return;
+    this.#gpu = this.#connect();
+    if (retry) this.#reopen(this.#wanted, retry);
+    if (fallback) this.#reopen(fallback.opening, onNewDevice(fallback.wishes, faultError(fault).message));
+  }
+
+  /** What to go back to when no session runs. If it is what has just failed, the viewer stops. */
+  #takeFallback(error: unknown): { opening: Opening; wishes: Wishes } | undefined {
+    const fallback = this.#fallback;
+    this.#fallback = undefined;
+    if (fallback && (fallback.opening !== this.#wanted || fallback.wishes.options !== this.#wishes.options)) {
+      return fallback;
     }
+    return void showFailure(error);
+  }
+
+  #reopen(opening: Opening, { wishes, notes }: Retry): void {
+    this.#wishes = wishes;
+    this.#open(opening, notes);
   }
 
   /** Prepares a session beside the running one, and swaps them when it is ready. A later call supersedes this one. */
-  async #open(changes: Partial<ViewerOptions>, direct: (task: TaskOptions) => Promise<Director>): Promise<void> {
-    this.#opening?.abort();
-    this.#opening = new AbortController();
-    const { signal } = this.#opening;
-    const task: TaskOptions = {
-      signal,
-      onProgress: ({ step, fraction }) => signal.aborted || showProgress(step, fraction),
-    };
+  async #open(opening: Opening, notes: readonly string[] = []): Promise<void> {
+    this.#job?.cancel();
+    this.#opening?.cancel();
+    const activity = new Activity('Loading the scene', this.#session ? () => this.#keepRunning() : false);
+    const { task } = activity;
+    this.#opening = activity;
+    this.#wanted = opening;
     setPageState('loading');
-    showProgress('Loading the scene');
-    showNotice();
+    showNotice(...notes);
     try {
-      const [gpu, director] = await Promise.all([this.#gpu, direct(task)]);
+      const [gpu, director] = await Promise.all([this.#gpu, opening.direct(task)]);
       const lacksTimer = !gpu.hasTimer && this.#wishes.options.scale === 'auto';
-      const withChanges = ({ options, panorama }: Wishes): Wishes => ({
-        options: { ...options, ...changes, ...(lacksTimer && { scale: SCALE_WITHOUT_TIMER }) },
-        panorama,
-      });
-      const session = await Session.create(gpu, director, withChanges(this.#wishes), task);
+      const changes = { ...opening.changes, ...(lacksTimer && { scale: SCALE_WITHOUT_TIMER }) };
+      // A scene that the user has just chosen gets all the memory, whatever the last one needed.
+      const memoryShare = notes.length > 0 ? this.#wishes.memoryShare : 1;
+      const wishes = { ...this.#wishes, memoryShare, options: { ...this.#wishes.options, ...changes } };
+      const listener = { ...this.#listener, onFrameDone: (isIdle: boolean) => this.#onFrameDone(isIdle) };
+      const session = await Session.create(gpu, director, wishes, listener, task);
       this.#enqueue(async () => {
-        if (signal.aborted) return session.dispose();
+        if (task.signal.aborted) return session.dispose();
         this.#session?.dispose();
         this.#session = session;
-        this.#wishes = withChanges(this.#wishes);
-        showNotice(...(lacksTimer ? [NO_TIMER] : []), ...session.warnings);
-        this.#finishOpening();
+        this.#running = { direct: async () => director };
+        showNotice(...notes, ...(lacksTimer ? [NO_TIMER] : []), ...session.warnings);
+        this.#keepRunning(changes, { memoryShare });
       });
     } catch (error) {
-      if (signal.aborted) return;
-      if (!this.#session) return showFailure(error);
-      showNotice(messageOf(error));
-      this.#finishOpening();
+      if (task.signal.aborted) return;
+      if (this.#session) {
+        showNotice(messageOf(error));
+        return this.#keepRunning();
+      }
+      const fallback = this.#takeFallback(error);
+      if (fallback) this.#reopen(fallback.opening, { wishes: fallback.wishes, notes: [messageOf(error)] });
     }
   }
 
-  #finishOpening(): void {
+  /** Ends an opening, with the session that there now is. */
+  #keepRunning(changes?: Partial<ViewerOptions>, others?: Partial<Wishes>): void {
+    this.#opening?.end();
     this.#opening = undefined;
-    this.change();
+    this.#wanted = this.#running ?? this.#wanted;
+    this.change(changes, others);
   }
 
   #enqueue(step: () => Promise<void>): void {
@@ -156,39 +194,33 @@ export class Viewer {
   async #apply(): Promise<void> {
     const [session, wishes] = [this.#session, this.#wishes];
     if (!session || session.wishes === wishes) return;
-    const slowNote = setTimeout(() => this.#opening || showProgress('Applying the settings'), 400);
+    const activity = new Activity('Applying the settings', false);
     try {
       await session.apply(wishes);
     } catch (error) {
-      // After a lost device, the new `Session` gets these wishes.
+      // After a fault, the new `Session` gets these wishes.
       if (session !== this.#session) return;
       showNotice(messageOf(error));
-      // The renderer may have taken some of the wishes before another was refused.
-      await session.apply(session.wishes);
       this.#wishes = session.wishes;
       this.#publish();
+      // The renderer may have taken some of the wishes before another was refused.
+      await session.apply(session.wishes).catch((cause) => session.gpu.abandon({ kind: 'error', cause: `${cause}` }));
     } finally {
-      clearTimeout(slowNote);
+      activity.end();
     }
-    if (!this.#opening) showProgress();
-    this.#wake();
   }
 
   #publish(): void {
     if (!this.#session) return;
     const { director, gpu } = this.#session;
-    this.#onState({ ...this.#wishes, scene: director.scene, hasTimer: gpu.hasTimer });
+    this.#listener.onState({ ...this.#wishes, scene: director.scene, hasTimer: gpu.hasTimer });
     if (!this.#opening) setPageState('rendering');
-  }
-
-  #wake(): void {
-    if (!this.#opening) setPageState('rendering');
-    this.#loop.wake();
   }
 
   #onFrameDone(isIdle: boolean): void {
-    const isSettled = !this.#opening && this.#session?.wishes === this.#wishes;
-    if (isIdle && isSettled) setPageState('converged');
-    this.#statistics.show(isIdle);
+    const { wishes } = this.#session as Session;
+    this.#fallback = { opening: this.#running as Opening, wishes };
+    if (isIdle && !this.#opening && wishes === this.#wishes) setPageState('converged');
+    this.#listener.onFrameDone(isIdle);
   }
 }

@@ -47,6 +47,8 @@ test('the page, the scene and its side files are served on loopback', async () =
   expect(await text(GLTF.buffers[0].uri, scene)).toBe('mesh');
   expect(await text(GLTF.images[0].uri, scene)).toBe('texture');
 
+  expect(JSON.parse(await text('models/fast/model.json', url))).toHaveProperty('featureVersion');
+
   const type = async (...address) => (await fetch(new URL(...address))).headers.get('content-type');
   expect(await type('assets/main.js', url)).toBe('text/javascript');
   expect(await type(GLTF.images[0].uri, scene)).toBe('application/octet-stream');

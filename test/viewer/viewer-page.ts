@@ -1,25 +1,17 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
+import { join } from 'node:path';
 import sharp from 'sharp';
 import { build, preview } from 'vite';
 import { expect } from 'vitest';
+import { launchChromium } from '../support/chromium.ts';
+import { GltfBuilder } from '../support/gltf.ts';
 
-const CHROMIUM_FLAGS = [
-  '--enable-unsafe-webgpu',
-  '--enable-features=Vulkan',
-  '--use-vulkan=swiftshader',
-  '--use-angle=swiftshader',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-  '--no-first-run',
-  // Optimising ONNX Runtime's WebAssembly would take a core for half a minute.
-  '--js-flags=--liftoff-only',
-];
+export const [WIDTH, HEIGHT] = [48, 32];
+export const TINY = { size: `${WIDTH}x${HEIGHT}`, scale: 1, bounces: 2, restSpp: 12 };
+
 /** Software rendering on a busy machine; no test measures time. */
-const PATIENCE_MS = 300_000;
+export const PATIENCE_MS = 300_000;
 
 /** Builds the viewer, serves it on loopback from a subfolder, and starts Chromium. `folder` is what is served. */
 export async function startViewerSite() {
@@ -27,29 +19,65 @@ export async function startViewerSite() {
   const config = { configFile: 'vite.viewer.config.ts', logLevel: 'error', build: { outDir: folder } };
   await build(config);
   const server = await preview({ ...config, base: '/site/', appType: 'mpa', preview: { host: '127.0.0.1', port: 0 } });
-  const executablePath = process.env.STEADYLIGHT_CHROMIUM ?? chromiumOnPath();
-  const browser = await chromium.launch({ executablePath, args: CHROMIUM_FLAGS });
+  const browser = await launchChromium();
   const context = await browser.newContext({ viewport: { width: 800, height: 600 }, hasTouch: true });
   context.setDefaultTimeout(PATIENCE_MS / 5);
+  const [address] = server.resolvedUrls.local;
+  const strays = [];
+  context.on(
+    'request',
+    (request) =>
+      request
+        .url()
+        .replace(/^blob:.*/, address)
+        .startsWith(address) || strays.push(request.url()),
+  );
+  context.on('weberror', (event) => strays.push(event.error().stack));
   return {
     folder,
     async open(options, ...initScripts) {
       const page = await context.newPage();
       for (const script of initScripts) await page.addInitScript(script);
-      await page.goto(`${server.resolvedUrls.local[0]}?${new URLSearchParams(options)}`);
+      await page.goto(`${address}?${new URLSearchParams(options)}`);
       return page;
     },
     async close() {
       await browser.close();
       await server.close();
       rmSync(folder, { recursive: true });
+      expect(strays, 'requests outside the site, and uncaught errors').toEqual([]);
     },
   };
 }
 
-function chromiumOnPath() {
-  const paths = process.env.PATH.split(delimiter).map((directory) => join(directory, 'chromium'));
-  return paths.find(existsSync) ?? expect.fail('Install Chromium, or set STEADYLIGHT_CHROMIUM to its path.');
+export const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
+export const difference = (a, b) => mean([...a].map((value, i) => Math.abs(value - b[i])));
+export const pixelAt = (pixels, x, y) => [...pixels.subarray(3 * (y * WIDTH + x), 3 * (y * WIDTH + x) + 3)];
+export const centreOf = (pixels) => pixelAt(pixels, WIDTH / 2, HEIGHT / 2);
+export const frameCount = (page) => page.evaluate(() => shownFrames.length);
+
+/** Glowing squares side by side, each with a camera of its name in front of it. */
+export function glowingSquares(colors, name = 'squares') {
+  const file = new GltfBuilder();
+  for (const [i, color] of colors.entries()) {
+    const material = file.material().setBaseColorFactor([0, 0, 0, 1]).setEmissiveFactor(color);
+    file
+      .addMesh({ material })
+      .setTranslation([20 * i, 0, 0])
+      .setRotation([0, 0, Math.sin(0.1), Math.cos(0.1)]);
+    file.addCamera(`${name} ${i}`).setTranslation([20 * i, 0, 4]);
+  }
+  return file;
+}
+
+export function waitForScene(page, name) {
+  return page.locator('#scene-name', { hasText: name }).waitFor();
+}
+
+/** Clicks a button, and gives the name and bytes of the file that it saves. */
+export async function downloadOf(page, button) {
+  const [download] = await Promise.all([page.waitForEvent('download', { timeout: PATIENCE_MS }), page.click(button)]);
+  return { name: download.suggestedFilename(), bytes: readFileSync(await download.path()) };
 }
 
 export async function failureText(page) {
@@ -62,7 +90,7 @@ export async function convergedPixels(page) {
   await page.waitForSelector('body:is([data-state=converged], [data-state=failed])', { timeout: PATIENCE_MS });
   expect(await page.textContent('#failure-text')).toBe('');
   const clip = await page.locator('#canvas').boundingBox();
-  const style = 'body > :not(canvas) { display: none !important }';
+  const style = 'body > :not(#stage), #divider { display: none !important }';
   return sharp(await page.screenshot({ clip, style }))
     .removeAlpha()
     .raw()
@@ -87,6 +115,7 @@ export function watchFrames() {
   const { getCurrentTexture } = GPUCanvasContext.prototype;
   GPUCanvasContext.prototype.getCurrentTexture = function () {
     const { canvas } = this;
+    if (canvas.id !== 'canvas') return getCurrentTexture.call(this);
     window.device = this.getConfiguration().device;
     window.mostInFlight = Math.max(window.mostInFlight, ++inFlight);
     // The frame is submitted before this task's microtasks run.
@@ -101,4 +130,47 @@ export function watchFrames() {
   GPUQueue.prototype.onSubmittedWorkDone = function () {
     return onSubmittedWorkDone.call(this).finally(() => inFlight--);
   };
+}
+
+/** Runs in the page. A scene called never.glb then loads for ever. */
+export function holdBackScene() {
+  Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, {
+    apply: (post, worker, values) =>
+      String(values[0]?.origin?.main?.path ?? values[0]?.origin).endsWith('never.glb') || post.apply(worker, values),
+  });
+}
+
+/** Runs in the page. The next `memory.failingDevices` devices that make a texture report that memory ran out. */
+export function limitMemory() {
+  window.memory = { failingDevices: 0 };
+  const failed = new WeakSet();
+  const { createTexture } = GPUDevice.prototype;
+  GPUDevice.prototype.createTexture = function (descriptor) {
+    if (!failed.has(this) && memory.failingDevices-- > 0) {
+      failed.add(this);
+      const error = new GPUOutOfMemoryError('No memory');
+      queueMicrotask(() => this.dispatchEvent(new GPUUncapturedErrorEvent('uncapturederror', { error })));
+    }
+    // As after a real failure, all that uses the texture is then invalid.
+    return createTexture.call(this, failed.has(this) ? { ...descriptor, usage: 0 } : descriptor);
+  };
+}
+
+/** Runs in the page. Plays a video file, and gives its duration and its RGB bytes at some times. */
+export async function videoFrames({ bytes, times }) {
+  const video = document.createElement('video');
+  const next = (type) =>
+    new Promise((resolve, reject) => Object.assign(video, { [`on${type}`]: resolve, onerror: reject }));
+  video.src = URL.createObjectURL(new Blob([new Uint8Array(bytes)]));
+  await next('loadeddata');
+  const { videoWidth: width, videoHeight: height, duration } = video;
+  const copy = new OffscreenCanvas(width, height).getContext('2d');
+  const frames = [];
+  for (const time of times) {
+    video.currentTime = time;
+    await next('seeked');
+    copy.drawImage(video, 0, 0);
+    frames.push([...copy.getImageData(0, 0, width, height).data].filter((_, i) => i % 4 < 3));
+  }
+  return { duration, frames };
 }

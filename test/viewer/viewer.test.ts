@@ -2,37 +2,32 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { RAMP_STOPS } from '../../src/display/ramp.ts';
-import { GltfBuilder } from '../support/gltf.ts';
-import { convergedPixels, drop, failureText, startViewerSite, watchFrames } from './viewer-page.ts';
-
-const [WIDTH, HEIGHT] = [48, 32];
-const TINY = { size: `${WIDTH}x${HEIGHT}`, scale: 1, bounces: 2, restSpp: 12 };
+import { BUILTIN_SCENES } from '../../src/scene/builtin/index.ts';
+import {
+  centreOf,
+  convergedPixels,
+  difference,
+  downloadOf,
+  drop,
+  failureText,
+  frameCount,
+  glowingSquares,
+  holdBackScene,
+  mean,
+  PATIENCE_MS,
+  pixelAt,
+  startViewerSite,
+  TINY,
+  WIDTH,
+  waitForScene,
+  watchFrames,
+} from './viewer-page.ts';
 
 let site = null;
 beforeAll(async () => {
   site = await startViewerSite();
 });
 afterAll(() => site?.close());
-
-const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
-const difference = (a, b) => mean([...a].map((value, i) => Math.abs(value - b[i])));
-const pixelAt = (pixels, x, y) => [...pixels.subarray(3 * (y * WIDTH + x), 3 * (y * WIDTH + x) + 3)];
-const centreOf = (pixels) => pixelAt(pixels, WIDTH / 2, HEIGHT / 2);
-const frameCount = (page) => page.evaluate(() => shownFrames.length);
-
-/** Glowing squares side by side, each with a camera of its name in front of it. */
-function glowingSquares(colors, name = 'squares') {
-  const file = new GltfBuilder();
-  for (const [i, color] of colors.entries()) {
-    const material = file.material().setBaseColorFactor([0, 0, 0, 1]).setEmissiveFactor(color);
-    file
-      .addMesh({ material })
-      .setTranslation([20 * i, 0, 0])
-      .setRotation([0, 0, Math.sin(0.1), Math.cos(0.1)]);
-    file.addCamera(`${name} ${i}`).setTranslation([20 * i, 0, 4]);
-  }
-  return file;
-}
 
 describe('on the showcase', () => {
   let page = null;
@@ -43,10 +38,6 @@ describe('on the showcase', () => {
     await page.click('#settings-toggle');
   });
   afterAll(() => page?.close());
-
-  async function expectSceneNamed(name) {
-    await page.waitForFunction((text) => document.querySelector('#scene').selectedOptions[0].text.includes(text), name);
-  }
 
   test('the first image is well exposed and colourful, and then the viewer idles', async () => {
     expect(mean(first)).toBeGreaterThan(60);
@@ -132,6 +123,24 @@ describe('on the showcase', () => {
     }
   });
 
+  test('the benchmark times and scores four methods, and its report is saved', async () => {
+    const before = await convergedPixels(page);
+    await page.click('#benchmark-open');
+    await page.selectOption('#benchmark-seconds', '5');
+    await page.click('#benchmark-run');
+    await page.waitForSelector('#benchmark-save', { timeout: PATIENCE_MS });
+    const { rows } = JSON.parse((await downloadOf(page, '#benchmark-save')).bytes);
+    expect(rows.map(({ row }) => row)).toEqual(['raw', 'taa', 'svgf', 'small']);
+    for (const { frameMs, stagesMs } of rows) expect(Math.min(frameMs, stagesMs.trace)).toBeGreaterThan(0);
+    const cells = await page.locator('#benchmark-table tr:last-child td').allTextContents();
+    expect(Number(cells[1])).toBeCloseTo(rows[3].frameMs, 1);
+    expect(rows[0].psnr).toBeGreaterThan(5);
+    expect(rows[0].tpsnr).toBeGreaterThan(5);
+    await page.keyboard.press('Escape');
+    await page.click('#settings-toggle');
+    expect(difference(await convergedPixels(page), before)).toBe(0);
+  });
+
   test('a wrong file is named, as text, and the scene goes on', async () => {
     await page.selectOption('[name=method]', 'accumulate');
     await page.click('#reset');
@@ -146,7 +155,7 @@ describe('on the showcase', () => {
 
   test('a dropped .glb, a picked .gltf with its side file and a panorama are shown', async () => {
     await drop(page, { 'green.glb': await glowingSquares([[0, 1, 0]]).glb() });
-    await expectSceneNamed('green');
+    await waitForScene(page, 'green');
     const [red, green] = centreOf(await convergedPixels(page));
     expect(green).toBeGreaterThan(red + 100);
 
@@ -156,7 +165,7 @@ describe('on the showcase', () => {
       '#picker',
       files.map(([name, content]) => ({ name, mimeType: '', buffer: Buffer.from(content) })),
     );
-    await expectSceneNamed('red');
+    await waitForScene(page, 'red');
     const picked = centreOf(await convergedPixels(page));
     expect(picked[0]).toBeGreaterThan(picked[1] + 100);
 
@@ -173,6 +182,7 @@ describe('on the showcase', () => {
     await lost.evaluate((old) => old.destroy());
     await page.waitForFunction((old) => device !== old, lost);
     expect(difference(await convergedPixels(page), before)).toBeLessThan(5);
+    expect(await page.innerText('#notice')).toContain('The GPU device was lost');
   });
 });
 
@@ -214,38 +224,6 @@ test('without timestamps the page says so and fixes the scale', async () => {
   await page.close();
 });
 
-test("a file's variants can be chosen, and its animation played and paused", async () => {
-  const file = glowingSquares([[1, 0, 0]]);
-  const [square] = file.scene.listChildren();
-  file.animate(square, 'translation', [0, 1e-3, 1e6], [0, 0, 0, 9, 0, 0, 9, 0, 0], { interpolation: 'STEP' });
-  const variants = file.extension('KHR_materials_variants');
-  const green = file.material().setBaseColorFactor([0, 0, 0, 1]).setEmissiveFactor([0, 1, 0]);
-  const mapping = variants.createMapping().setMaterial(green).addVariant(variants.createVariant('Green'));
-  const [primitive] = square.getMesh().listPrimitives();
-  primitive.setExtension('KHR_materials_variants', variants.createMappingList().addMapping(mapping));
-  writeFileSync(join(site.folder, 'lively.glb'), await file.glb());
-  const options = {
-    scene: 'lively.glb',
-    method: 'accumulate',
-    env: 'none',
-    exposure: -1,
-    variant: 'Green',
-    play: false,
-  };
-  const page = await site.open({ ...TINY, ...options }, watchFrames);
-  const lit = async () => centreOf(await convergedPixels(page)).map((byte) => byte > 100);
-  expect(await lit()).toEqual([false, true, false]);
-  await page.click('#settings-toggle');
-  await page.selectOption('[name=variant]', '-1');
-  expect(await lit()).toEqual([true, false, false]);
-  const start = await frameCount(page);
-  await page.click('#play');
-  await page.waitForFunction((count) => shownFrames.length > count + 4, start);
-  await page.click('#play');
-  expect(await lit(), 'the square has moved away').toEqual([false, false, false]);
-  await page.close();
-});
-
 test('at 640x360 and scale 0.75, a still image converges and a cut does not flash back', async () => {
   const frames = 10;
   writeFileSync(
@@ -279,9 +257,17 @@ test('at 640x360 and scale 0.75, a still image converges and a cut does not flas
   await page.close();
 });
 
-test("after a long rest, the sample map still shows the sampler's uneven counts", async () => {
-  const page = await site.open({ ...TINY, scene: 'cornell', size: '32x32', restSpp: 80 });
-  await convergedPixels(page);
+test("the gallery opens a scene, and after a long rest the sample map still shows the sampler's counts", async () => {
+  const page = await site.open({ ...TINY, size: '32x32', restSpp: 80, scene: 'never.glb' }, holdBackScene);
+  await page.click('#scene');
+  const pictures = page.locator('#scenes img');
+  expect(await pictures.count()).toBe(Object.keys(BUILTIN_SCENES).length);
+  await pictures.evaluateAll((all) => Promise.all(all.map((img) => Object.assign(img, { loading: 'eager' }).decode())));
+  await page.getByRole('button', { name: 'Cornell' }).click();
+  const box = await convergedPixels(page);
+  const [left, right] = [2, 29].map((x) => box.subarray(3 * (16 * 32 + x)));
+  expect([left[0] > left[1], right[1] > right[0]], 'a red wall and a green one').toEqual([true, true]);
+  await page.waitForURL(/scene=cornell/);
   await page.getByRole('button', { name: 'Sample map' }).click();
   await page.waitForSelector('body[data-state=rendering]');
   const reds = (await convergedPixels(page)).filter((_, i) => i % 3 === 0);

@@ -1,20 +1,16 @@
-import type { Gesture } from './navigation.ts';
+import type { Gesture, Offset } from '../navigation.ts';
 
-const KEY_STEP = 0.02;
-const ARROWS: Readonly<Record<string, readonly [x: number, y: number]>> = {
-  ArrowLeft: [KEY_STEP, 0],
-  ArrowRight: [-KEY_STEP, 0],
-  ArrowUp: [0, KEY_STEP],
-  ArrowDown: [0, -KEY_STEP],
-};
-const ZOOM_KEYS: Readonly<Record<string, number>> = { '+': 0.08, '=': 0.08, '-': -0.08, _: -0.08 };
 const ZOOM_PER_WHEEL_PIXEL = 0.0012;
 const WHEEL_LINE_PIXELS = 33;
+const TAP_PIXELS = 4;
+const DOUBLE_TAP_MS = 400;
 
-/** Turns the mouse, touch and keyboard input on an element into camera gestures. */
+/** Turns the mouse and touch input on an element into camera gestures. */
 export function watchGestures(element: HTMLElement, onGesture: (gesture: Gesture) => void): void {
   const pointers = new Map<number, PointerEvent>();
   element.addEventListener('pointerdown', (event) => {
+    // Keys go to the camera again, not to the control that was last used.
+    element.focus();
     element.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, event);
   });
@@ -41,11 +37,24 @@ export function watchGestures(element: HTMLElement, onGesture: (gesture: Gesture
     },
     { passive: false },
   );
-  element.addEventListener('keydown', (event) => {
-    const [arrow, zoom] = [ARROWS[event.key], ZOOM_KEYS[event.key]];
-    if (event.ctrlKey || event.metaKey || event.altKey || !(arrow || zoom)) return;
-    event.preventDefault();
-    onGesture(event.shiftKey ? { pan: arrow, zoom } : { orbit: arrow, zoom });
+}
+
+/** Reports where a double click or double tap falls, from the element's centre. */
+export function watchAiming(element: HTMLElement, onAim: (offset: Offset) => void): void {
+  let lastTap: PointerEvent | undefined;
+  let down: PointerEvent | undefined;
+  element.addEventListener('pointerdown', (event) => {
+    down = event;
+  });
+  // Not every browser makes a `dblclick` of two taps.
+  element.addEventListener('pointerup', (event) => {
+    const isTap = down !== undefined && event.isPrimary && event.button === 0 && gap(down, event) < TAP_PIXELS;
+    const isSecond = isTap && lastTap && event.timeStamp - lastTap.timeStamp < DOUBLE_TAP_MS;
+    const isDouble = isSecond && gap(lastTap as PointerEvent, event) < 4 * TAP_PIXELS;
+    lastTap = isTap && !isDouble ? event : undefined;
+    if (!isDouble) return;
+    const { x, y, width, height } = element.getBoundingClientRect();
+    onAim([(event.clientX - x - width / 2) / height, (event.clientY - y - height / 2) / height]);
   });
 }
 

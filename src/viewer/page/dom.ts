@@ -22,3 +22,18 @@ export function debounced(delayMs: number, action: () => void): () => void {
     timer = window.setTimeout(action, delayMs);
   };
 }
+
+/** Hands a file to the browser's downloads. */
+export function download(name: string, content: Blob): void {
+  const href = URL.createObjectURL(content);
+  element('a', { href, download: name }).click();
+  // Some browsers read the address only once the user has confirmed.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** Makes a dialog close on a click beside it, as well as on Escape and its own button. */
+export function dialogPart(id: string): HTMLDialogElement {
+  const dialog = part<HTMLDialogElement>(id);
+  dialog.addEventListener('click', ({ target }) => target === dialog && dialog.close());
+  return dialog;
+}

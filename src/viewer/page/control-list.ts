@@ -1,8 +1,8 @@
-import { MODEL_PRESETS } from '../model/model.ts';
-import { chosenIndex } from './director.ts';
+import { MODEL_PRESETS } from '../../model/model.ts';
+import { chosenIndex } from '../director.ts';
+import type { ViewerState } from '../viewer.ts';
+import { type ViewerMethod, type ViewerOptions, viewsOf } from '../viewer-options.ts';
 import { VIEW_DESCRIPTIONS } from './legend.ts';
-import type { ViewerState } from './viewer.ts';
-import { type ViewerOptions, viewsOf } from './viewer-options.ts';
 
 export type Value = string | number | boolean;
 export type Choice = readonly [value: Value, label: string];
@@ -42,14 +42,18 @@ function sceneMenu(key: 'camera' | 'animation' | 'variant', label: string, none:
   };
 }
 
-const isNeural = ({ options }: ViewerState): boolean => options.method === 'neural';
+export const METHOD_LABELS: Readonly<Record<ViewerMethod, string>> = {
+  neural: 'Neural',
+  svgf: 'SVGF',
+  taa: 'TAA',
+  raw: 'Raw',
+  accumulate: 'Reference',
+};
+
+const isNeural = ({ options }: ViewerState): boolean => [options.method, options.compare].includes('neural');
 
 const RENDERING: readonly Control[] = [
-  {
-    key: 'method',
-    label: 'Method',
-    choices: labelled({ neural: 'Neural', svgf: 'SVGF', taa: 'TAA', accumulate: 'Accumulate' }),
-  },
+  { key: 'method', label: 'Method', choices: labelled(METHOD_LABELS) },
   { key: 'model', label: 'Model', choices: () => MODEL_PRESETS.map((name) => [name, name]), isShown: isNeural },
   {
     key: 'backend',
@@ -64,6 +68,7 @@ const RENDERING: readonly Control[] = [
     isShown: isNeural,
   },
   { key: 'spp', label: 'Samples a pixel', choices: () => numbers([0.5, 1, 2, 4, 8, 16, 32]) },
+  { key: 'restSpp', label: 'Stop at', choices: () => numbers([64, 256, 2048, 16384], ' spp') },
   { key: 'bounces', label: 'Bounces', range: [1, 16, 1] },
   {
     key: 'scale',
@@ -118,7 +123,11 @@ const DISPLAY: readonly Control[] = [
     label: 'View',
     choices: ({ options }) => viewsOf(options.method).map((view) => [view, VIEW_DESCRIPTIONS[view].label]),
   },
-  { key: 'toneMap', label: 'Tone map', choices: labelled({ neutral: 'PBR Neutral', agx: 'AgX', aces: 'ACES' }) },
+  {
+    key: 'toneMap',
+    label: 'Tone map',
+    choices: labelled({ neutral: 'PBR Neutral', agx: 'AgX', aces: 'ACES', linear: 'Linear', reinhard: 'Reinhard' }),
+  },
   { key: 'exposure', label: 'Auto exposure', ticks: [0, 'auto'], read: ({ options }) => options.exposure === 'auto' },
   {
     key: 'exposure',
@@ -128,8 +137,18 @@ const DISPLAY: readonly Control[] = [
   },
 ];
 
+const TURNTABLE: readonly Control[] = [
+  {
+    key: 'turnDegrees',
+    label: 'Path',
+    choices: () => [[360, 'Full turn'], ...[90, 30].map((degrees): Choice => [degrees, `Swing of ${degrees}°`])],
+  },
+  { key: 'turnSeconds', label: 'Length', choices: () => numbers([4, 8, 12, 24], ' s') },
+];
+
 export const CONTROL_GROUPS: Readonly<Record<string, readonly Control[]>> = {
   Rendering: RENDERING,
   Scene: SCENE,
   Display: DISPLAY,
+  Turntable: TURNTABLE,
 };

@@ -1,11 +1,13 @@
-/** Reports files that are picked with `picker`, or dropped anywhere on the page. Folders are opened. */
-export function watchFiles(picker: HTMLInputElement, onFiles: (files: Promise<File[]>) => void): void {
-  picker.addEventListener('change', () => {
-    const files = [...(picker.files ?? [])];
-    // Otherwise picking the same file again would go unnoticed.
-    picker.value = '';
-    if (files.length > 0) onFiles(Promise.resolve(files));
-  });
+/** Reports files that are picked, or dropped anywhere on the page. Folders are opened. */
+export function watchFiles(pickers: readonly HTMLInputElement[], onFiles: (files: Promise<File[]>) => void): void {
+  for (const picker of pickers) {
+    picker.addEventListener('change', () => {
+      const files = [...(picker.files ?? [])];
+      // Otherwise picking the same file again would go unnoticed.
+      picker.value = '';
+      if (files.length > 0) onFiles(Promise.resolve(files));
+    });
+  }
   const highlight = (isOver: boolean): boolean => document.body.classList.toggle('dropping', isOver);
   addEventListener('dragover', (event) => {
     if (highlight(event.dataTransfer?.types.includes('Files') ?? false)) event.preventDefault();

@@ -1,9 +1,9 @@
+import type { ViewerState } from '../viewer.ts';
+import { parseValue, type ViewerOptions } from '../viewer-options.ts';
 import { type Choice, CONTROL_GROUPS, type Control, type Value } from './control-list.ts';
 import { element, part } from './dom.ts';
-import type { ViewerState } from './viewer.ts';
-import { parseValue, type ViewerOptions } from './viewer-options.ts';
 
-type Change = (changes: Partial<ViewerOptions>) => void;
+export type Change = (changes: Partial<ViewerOptions>) => void;
 
 interface Widget {
   readonly elements: readonly HTMLElement[];

@@ -1,5 +1,5 @@
-import type { DisplayView } from '../display/display.ts';
-import { RAMP_STOPS } from '../display/ramp.ts';
+import type { DisplayView } from '../../display/display.ts';
+import { RAMP_STOPS } from '../../display/ramp.ts';
 import { element, part } from './dom.ts';
 
 interface ViewDescription {

@@ -1,0 +1,63 @@
+import {
+  BufferTarget,
+  CanvasSource,
+  getFirstEncodableVideoCodec,
+  Mp4OutputFormat,
+  Output,
+  QUALITY_VERY_HIGH,
+} from 'mediabunny';
+import { SteadylightError } from '../../error.ts';
+import { formatSize, type Size } from '../../image/image.ts';
+import type { TaskOptions } from '../../scene/scene.ts';
+import type { Session } from '../session.ts';
+
+const FRAMES_A_SECOND = 30;
+/** The frames before the first are rendered and left out, so that the loop does not begin with an empty history. */
+const WARM_UP_FRAMES = 8;
+
+/** Renders every frame of the turntable at full scale, however long each takes, and gives an MP4 that loops. */
+export async function recordTurntable(session: Session, { signal, onProgress }: Required<TaskOptions>): Promise<Blob> {
+  const { gpu, main, director } = session;
+  const { options } = session.wishes;
+  const size = evenSize(main.renderer.settings.size);
+  const source = await canvasSource(gpu.canvases.main, size);
+  const output = new Output({ format: new Mp4OutputFormat({ fastStart: 'in-memory' }), target: new BufferTarget() });
+  output.addVideoTrack(source, { frameRate: FRAMES_A_SECOND });
+  const frames = Math.round(options.turnSeconds * FRAMES_A_SECOND);
+  // Video has no transparency.
+  const view = await main.renderer.createView({ size, renderScale: 1, frameBudgetMs: 0, background: 'environment' });
+  try {
+    await output.start();
+    for (let frame = -WARM_UP_FRAMES; frame < frames; frame++) {
+      signal.throwIfAborted();
+      const seconds = frame / FRAMES_A_SECOND;
+      await view.renderAsync(director.turntableShot(options, size.width / size.height, seconds));
+      if (frame >= 0) {
+        onProgress({ step: `Recording frame ${frame + 1} of ${frames}`, fraction: (frame + 1) / frames });
+        view.present(gpu.nextTarget('main', size), main.displayFor(options));
+        await source.add(seconds, 1 / FRAMES_A_SECOND);
+      }
+      await gpu.device.queue.onSubmittedWorkDone();
+    }
+    await output.finalize();
+    return new Blob([output.target.buffer as ArrayBuffer], { type: 'video/mp4' });
+  } catch (error) {
+    await output.cancel();
+    throw error;
+  } finally {
+    view.dispose();
+  }
+}
+
+/** Encoders keep colour for 2x2 pixels. */
+function evenSize({ width, height }: Size): Size {
+  return { width: Math.max(2, width & ~1), height: Math.max(2, height & ~1) };
+}
+
+async function canvasSource(canvas: HTMLCanvasElement, size: Size): Promise<CanvasSource> {
+  const bitrate = QUALITY_VERY_HIGH;
+  const codec = await getFirstEncodableVideoCodec(['avc', 'vp9', 'av1'], { ...size, bitrate });
+  if (codec) return new CanvasSource(canvas, { codec, bitrate });
+  const problem = `This browser cannot encode H.264, VP9 or AV1 video at ${formatSize(size)}`;
+  throw new SteadylightError('unsupported', `${problem}. Choose a smaller image size, or use "steadylight render".`);
+}
