@@ -14,7 +14,6 @@ struct View {
   projection: Projection,
   previousProjection: Projection,
   groundCenter: vec3f,
-  // Also how far from its centre the guides describe the ground. Shadows are caught at any distance.
   sceneDiagonal: f32,
   apertureRadius: f32,
   focusDistance: f32,
@@ -66,6 +65,12 @@ fn cameraCone() -> RayCone {
 // The side of a square as large as the cone's ellipse on a surface.
 fn coneFootprint(cone: RayCone, direction: vec3f, normal: vec3f) -> f32 {
   return cone.width * inverseSqrt(max(abs(dot(direction, normal)), 0.01));
+}
+
+// How much of a shadow the ground shows at a point. The guides describe the ground wherever that is not 0.
+fn groundOpacity(position: vec3f) -> f32 {
+  let offset = clamp(position - view.groundCenter, vec3f(-1e18), vec3f(1e18));
+  return 1.0 - smoothstep(1.0, 2.0, length(offset) / max(view.sceneDiagonal, 1e-18));
 }
 
 // How far away a ray meets the ground from above, or FAR.

@@ -210,6 +210,23 @@ gpuTest('the ground darkens either background by the share of light that is bloc
   expect(mean(channelOf((await render(lookDownAt(), { counts: 1 })).radiance))).toBe(1);
 });
 
+gpuTest('a long shadow fades out before the guides stop describing the ground', async ({ resources }) => {
+  const scene = sceneWith((builder) => {
+    builder.add(box([0.6, 0.8, 1e-3], [0, 0.4, 0]), builder.matte([0, 0, 0]));
+    builder.sun([0, 0.1, -1], 1, [1, 1, 1]);
+  });
+  const { render } = await openScene(resources, scene);
+  const options = { counts: 1, ground: true, background: 'transparent' };
+  for (const [z, alpha, id] of [
+    [0.9, 1, 2 ** 32],
+    [1.5, 0.5, 2 ** 32],
+    [2.1, 0, 0],
+  ]) {
+    const { radiance, objectId } = await render(lookDownAt(0, z), options);
+    expect([radiance[3], objectId[0]]).toEqual([expect.closeTo(alpha, 2), id]);
+  }
+});
+
 /** The inside of a cube of single-sided matte walls. */
 function addRoom(builder, side) {
   const room = box([side, side, side]);

@@ -51,8 +51,7 @@ fn iorRatioAt(surface: Surface, appearance: Appearance, direction: vec3f) -> f32
 
 fn seeBeyondScene(sight: ptr<function, Sight>, ray: Ray) {
   let distance = groundDistance(ray.origin, ray.direction);
-  let fromCenter = ray.origin + min(distance, 1e18) * ray.direction - view.groundCenter;
-  if (distance < FAR && dot(fromCenter, fromCenter) < view.sceneDiagonal * view.sceneDiagonal) {
+  if (distance < FAR && groundOpacity(ray.origin + distance * ray.direction) > 0.0) {
     (*sight).objectId = GROUND_ID;
     (*sight).normal = vec3f(0.0, 1.0, 0.0);
     (*sight).distance = distance;

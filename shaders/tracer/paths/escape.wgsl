@@ -55,11 +55,19 @@ fn escape() -> Ray {
   let odds = path.lightOdds * visibilityWeights(lightVisibility).x * sky.importance * fromSky.pdf;
   let share = seeThroughShare();
   let weight = select(1.0, misWeight(odds), toGround == FAR);
-  path.pending = vec4f((path.throughput * weight - share) * fromSky.radiance, share);
+  let light = vec4f((path.throughput * weight - share) * fromSky.radiance, share);
   path.throughput = vec3f(0.0);
+  path.sum = light;
   if (toGround == FAR) {
     return Ray();
   }
   let position = origin + toGround * path.direction;
-  return groundShadowRay(vec3f(position.x, view.groundCenter.y, position.z));
+  let opacity = groundOpacity(position);
+  var shadow = Ray();
+  if (opacity > 0.0) {
+    shadow = groundShadowRay(vec3f(position.x, view.groundCenter.y, position.z));
+  }
+  path.pending = light * select(0.0, opacity, shadow.tMax > 0.0);
+  path.sum -= path.pending;
+  return shadow;
 }

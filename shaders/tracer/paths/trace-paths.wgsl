@@ -67,7 +67,6 @@ fn shadePath(nearest: Nearest) {
     shadow = scatter(hitOf(Ray(path.receiver.position, path.direction, FAR), nearest));
   } else {
     shadow = escape();
-    path.sum = select(path.pending, vec4f(0.0), shadow.tMax > 0.0);
   }
   if (any(bitcast<vec4u>(path.sum) != vec4u())) {
     addToResult(path.slot, path.sum);
