@@ -65,21 +65,25 @@ function checkReferences(json: GLTF.IGLTF): void {
     const keys = path.split('.');
     const count = json[to]?.length ?? 0;
     json[from]?.forEach((item, index) => {
-      for (const value of follow(item, keys)) {
-        if (typeof value === 'number' && Number.isInteger(value) && value >= 0 && value < count) continue;
+      follow(item, keys, 0, (value) => {
+        if (typeof value === 'number' && Number.isInteger(value) && value >= 0 && value < count) return;
         throw badScene(
           `The ${label(KINDS[from], index, item.name)} uses ${KINDS[to]} ${value}, but there are ${count}`,
         );
-      }
+      });
     });
   }
 }
 
-function follow(value: unknown, [key, ...rest]: readonly string[]): unknown[] {
-  if (key === undefined) return value === undefined ? [] : [value];
-  if (typeof value !== 'object' || value === null) return [];
-  if (key !== '*') return follow((value as Record<string, unknown>)[key], rest);
-  return Object.entries(value).flatMap(([name, member]) => (name === 'extras' ? [] : follow(member, rest)));
+function follow(value: unknown, keys: readonly string[], depth: number, visit: (found: unknown) => void): void {
+  if (depth === keys.length) {
+    if (value !== undefined) visit(value);
+  } else if (typeof value === 'object' && value !== null) {
+    const members = value as Record<string, unknown>;
+    if (keys[depth] !== '*') follow(members[keys[depth]], keys, depth + 1, visit);
+    else if (Array.isArray(value)) for (const member of value) follow(member, keys, depth + 1, visit);
+    else for (const name in members) if (name !== 'extras') follow(members[name], keys, depth + 1, visit);
+  }
 }
 
 function checkHierarchy(nodes: readonly GLTF.INode[]): void {

@@ -27,10 +27,15 @@ export function checkLimit(what: keyof typeof LIMITS, count: number): void {
 
 /** Comes before any work for each part. */
 export function checkPartCounts(json: GLTF.IGLTF): void {
-  const { nodes = [], materials = [], images = [], animations = [] } = json;
+  const { nodes = [], materials = [], images = [], animations = [], meshes = [] } = json;
   checkLimit('nodes and instances', nodes.length);
   checkLimit('materials', materials.length);
   checkLimit('images', images.length);
+  const primitives = meshes.flatMap((mesh) => mesh.primitives ?? []);
+  checkLimit(
+    'primitives and morph targets',
+    sumOver(primitives, ({ targets = [] }) => 1 + targets.length),
+  );
   const lists = [...Object.values(json), ...animations.flatMap(({ channels, samplers }) => [channels, samplers])];
   const parts = sumOver(lists, (list) => (Array.isArray(list) && list !== nodes ? list.length : 0));
   checkLimit('accessors, meshes, channels and other parts', parts);
@@ -68,10 +73,6 @@ export function checkUnfoldedSize(json: GLTF.IGLTF): void {
   const { variants = [] } = (json.extensions?.KHR_materials_variants ?? {}) as { variants?: unknown[] };
   checkLimit('objects', objects);
   checkLimit('choices of material, one for each object and variant', objects * variants.length);
-  checkLimit(
-    'primitives and morph targets',
-    sumOver(primitives, ({ targets = [] }) => 1 + targets.length),
-  );
   checkLimit('triangles', sumOver(primitives, trianglesOf));
   checkLimit('numbers of geometry and animation', sumOver(primitives, numbersOf));
   checkLimit('bytes of embedded images', sumOver(images, bytesOf));
