@@ -10,10 +10,10 @@ import { pipeline } from 'node:stream/promises';
 import { messageOf, SteadylightError } from '../error.ts';
 import { ONNX_WASM_FILE } from '../inference/library/backend.ts';
 import { parseContainer } from '../scene/gltf/container.ts';
-import { relativePath } from '../scene/gltf/source.ts';
 import { fileError } from './file-error.ts';
 import { findBuiltinScene } from './named-scene.ts';
 import { packagePath } from './package-path.ts';
+import { sideFilePath } from './side-file.ts';
 
 export interface ViewerServerOptions {
   /** A .glb or .gltf path, or a built-in scene's name. */
@@ -111,7 +111,7 @@ async function sideFiles(path: string): Promise<string[]> {
   try {
     const { buffers = [], images = [] } = parseContainer(bytes).json;
     const uris = [...buffers, ...images].flatMap(({ uri }) => (uri && !uri.startsWith('data:') ? [uri] : []));
-    return uris.map((uri) => resolve(path, '..', relativePath(uri)));
+    return await Promise.all(uris.map((uri) => sideFilePath(path, uri)));
   } catch (cause) {
     throw new SteadylightError('bad-scene', `${path}: ${messageOf(cause)}`, { cause });
   }

@@ -40,11 +40,10 @@ function start(): void {
       if (isIdle) showAddress();
     },
   });
-  const change = (changes?: Partial<ViewerOptions>): void => viewer.change(changes);
-  const showSettings = createSettingsPanel(change);
+  const showSettings = createSettingsPanel(viewer);
   const showGallery = createGallery((name) => viewer.openScene(name));
   const showToolbar = createToolbar(viewer);
-  const [split, timeline, statistics] = [new Split(change), new Timeline(viewer), new Statistics()];
+  const [split, timeline, statistics] = [new Split(viewer), new Timeline(viewer), new Statistics()];
   // Browsers limit how often the address may change.
   const showAddress = debounced(300, () => {
     history.replaceState(null, '', Object.assign(new URL(location.href), { search: queryOf(viewer.options) }));

@@ -80,9 +80,9 @@ export class Viewer {
     this.#session.wake();
   }
 
-  openScene(source: string | readonly File[]): void {
+  openScene(source: string | readonly File[], notes?: readonly string[]): void {
     const changes = { scene: typeof source === 'string' ? source : '', ...SCENE_CHOICES };
-    this.#open({ changes, direct: async (task) => new Director(await fetchScene(source, task)) });
+    this.#open({ changes, direct: async (task) => new Director(await fetchScene(source, task)) }, notes);
   }
 
   /** Takes a panorama, a scene with its side files, or both. */
@@ -90,8 +90,14 @@ export class Viewer {
     showNotice();
     await new Activity('Reading the files').run(async ({ signal }) => {
       const { panorama, scene } = sortFiles(await pending);
-      if (panorama) this.change({ env: 'file' }, { panorama: await readPanorama(panorama, signal) });
-      if (scene) this.openScene(scene);
+      const notes: string[] = [];
+      try {
+        if (panorama) this.change({ env: 'file' }, { panorama: await readPanorama(panorama, signal) });
+      } catch (error) {
+        if (!scene || signal.aborted) throw error;
+        notes.push(messageOf(error));
+      }
+      if (scene) this.openScene(scene, notes);
     });
   }
 
@@ -138,11 +144,11 @@ export class Viewer {
 
   #reopen(opening: Opening, { wishes, notes }: Retry): void {
     this.#wishes = wishes;
-    this.#open(opening, notes);
+    this.#open(opening, notes, wishes.memoryShare);
   }
 
   /** Prepares a session beside the running one, and swaps them when it is ready. A later call supersedes this one. */
-  async #open(opening: Opening, notes: readonly string[] = []): Promise<void> {
+  async #open(opening: Opening, notes: readonly string[] = [], memoryShare = 1): Promise<void> {
     this.#job?.cancel();
     this.#opening?.cancel();
     const activity = new Activity('Loading the scene', this.#session ? () => this.#keepRunning() : false);
@@ -155,8 +161,6 @@ export class Viewer {
       const [gpu, director] = await Promise.all([this.#gpu, opening.direct(task)]);
       const lacksTimer = !gpu.hasTimer && this.#wishes.options.scale === 'auto';
       const changes = { ...opening.changes, ...(lacksTimer && { scale: SCALE_WITHOUT_TIMER }) };
-      // A scene that the user has just chosen gets all the memory, whatever the last one needed.
-      const memoryShare = notes.length > 0 ? this.#wishes.memoryShare : 1;
       const wishes = { ...this.#wishes, memoryShare, options: { ...this.#wishes.options, ...changes } };
       const listener = { ...this.#listener, onFrameDone: (isIdle: boolean) => this.#onFrameDone(isIdle) };
       const session = await Session.create(gpu, director, wishes, listener, task);

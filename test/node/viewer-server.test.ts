@@ -16,6 +16,8 @@ const FILES = {
   'viewer/assets/main.js': 'script',
   'models/a #1.gltf': JSON.stringify(GLTF),
   'models/my mesh.bin': 'mesh',
+  'models/prying.gltf': JSON.stringify({ ...GLTF, images: [{ uri: '../private/photo.png' }] }),
+  'private/photo.png': 'private',
   'models/notes.txt': 'private',
   'textures/é.html': 'texture',
 };
@@ -70,5 +72,6 @@ test('a bad scene or a taken port is refused', async () => {
   await expect(serve({ scene: 'cornel' })).rejects.toThrow('cornell');
   await expect(serve({ file: 'models/none.glb' })).rejects.toThrow('no such file');
   await expect(serve({ file: 'models/notes.txt' })).rejects.toThrow('not a glTF file');
+  await expect(serve({ file: 'models/prying.gltf' })).rejects.toThrow(/photo\.png.*--allow-read/);
   await expect(serve({ port: (await serve()).server.address().port })).rejects.toThrow('Choose another');
 });

@@ -1,6 +1,7 @@
+import { readBuffer } from '../../gpu/readback.ts';
 import { MODEL_PRESETS } from '../../model/model.ts';
 import { chosenIndex } from '../director.ts';
-import type { ViewerState } from '../viewer.ts';
+import type { Viewer, ViewerState } from '../viewer.ts';
 import { type ViewerMethod, type ViewerOptions, viewsOf } from '../viewer-options.ts';
 import { VIEW_DESCRIPTIONS } from './legend.ts';
 
@@ -16,8 +17,8 @@ export interface Control {
   readonly isShown?: (state: ViewerState) => boolean;
   /** What it shows, where that is not the option's own value. */
   readonly read?: (state: ViewerState) => Value;
-  /** The option's values for an empty and a ticked box, where those are not false and true. */
-  readonly ticks?: readonly [off: Value, on: Value];
+  /** What a tick box does, where that is not to set the option to true or false. */
+  readonly tick?: (viewer: Viewer, isTicked: boolean) => void;
 }
 
 function labelled(labels: Readonly<Record<string, string>>): () => Choice[] {
@@ -117,6 +118,17 @@ const SCENE: readonly Control[] = [
   { key: 'ground', label: 'Ground shadow', isShown: ({ scene }) => !scene.environment },
 ];
 
+/** Switched off, it leaves the exposure where it was, whatever the scene's units of light. */
+function setAutoExposure(viewer: Viewer, isOn: boolean): void {
+  if (isOn) viewer.change({ exposure: 'auto' });
+  else {
+    viewer.runJob('Reading the exposure', async ({ gpu, main }) => {
+      const [factor] = new Float32Array(await readBuffer(gpu.device, main.renderer.frame.displayMetering));
+      viewer.change({ exposure: Number(Math.log2(factor).toFixed(1)) });
+    });
+  }
+}
+
 const DISPLAY: readonly Control[] = [
   {
     key: 'view',
@@ -128,7 +140,12 @@ const DISPLAY: readonly Control[] = [
     label: 'Tone map',
     choices: labelled({ neutral: 'PBR Neutral', agx: 'AgX', aces: 'ACES', linear: 'Linear', reinhard: 'Reinhard' }),
   },
-  { key: 'exposure', label: 'Auto exposure', ticks: [0, 'auto'], read: ({ options }) => options.exposure === 'auto' },
+  {
+    key: 'exposure',
+    label: 'Auto exposure',
+    tick: setAutoExposure,
+    read: ({ options }) => options.exposure === 'auto',
+  },
   {
     key: 'exposure',
     label: 'Exposure (EV)',

@@ -1,9 +1,7 @@
-import type { ViewerState } from '../viewer.ts';
-import { parseValue, type ViewerOptions } from '../viewer-options.ts';
+import type { Viewer, ViewerState } from '../viewer.ts';
+import { parseValue } from '../viewer-options.ts';
 import { type Choice, CONTROL_GROUPS, type Control, type Value } from './control-list.ts';
 import { element, part } from './dom.ts';
-
-export type Change = (changes: Partial<ViewerOptions>) => void;
 
 interface Widget {
   readonly elements: readonly HTMLElement[];
@@ -21,14 +19,15 @@ export function showChoices(menu: HTMLSelectElement, choices: readonly Choice[],
   menu.value = String(value);
 }
 
-function createWidget({ key, choices, range, ticks = [false, true] }: Control, change: Change): Widget {
+function createWidget({ key, choices, range, tick }: Control, viewer: Viewer): Widget {
+  const change = (value: Value): void => viewer.change({ [key]: value });
   if (choices) {
-    const menu = element('select', { name: key, onchange: () => change({ [key]: parseValue(key, menu.value) }) });
+    const menu = element('select', { name: key, onchange: () => change(parseValue(key, menu.value)) });
     return { elements: [menu], show: (value, state) => showChoices(menu, choices(state), value) };
   }
   if (range) {
     const [min, max, step] = range.map(String);
-    const oninput = (): void => change({ [key]: slider.valueAsNumber });
+    const oninput = (): void => change(slider.valueAsNumber);
     const slider = element('input', { type: 'range', name: key, min, max, step, oninput });
     const readout = element('output');
     const show = (value: Value): void => {
@@ -37,12 +36,13 @@ function createWidget({ key, choices, range, ticks = [false, true] }: Control, c
     };
     return { elements: [slider, readout], show };
   }
-  const box = element('input', { type: 'checkbox', name: key, onchange: () => change({ [key]: ticks[+box.checked] }) });
+  const onchange = (): void => (tick ? tick(viewer, box.checked) : change(box.checked));
+  const box = element('input', { type: 'checkbox', name: key, onchange });
   return { elements: [box], show: (checked) => Object.assign(box, { checked }) };
 }
 
 /** Builds the panel, and gives the function that brings it up to date. */
-export function createSettingsPanel(change: Change): (state: ViewerState) => void {
+export function createSettingsPanel(viewer: Viewer): (state: ViewerState) => void {
   const [panel, toggle] = [part('settings'), part('settings-toggle')];
   const setOpen = (isOpen: boolean): void => {
     panel.hidden = !isOpen;
@@ -54,7 +54,7 @@ export function createSettingsPanel(change: Change): (state: ViewerState) => voi
   const rows = Object.entries(CONTROL_GROUPS).flatMap(([title, controls]) => {
     const group = panel.appendChild(element('details', { open: true }, element('summary', {}, title)));
     return controls.map((control) => {
-      const widget = createWidget(control, change);
+      const widget = createWidget(control, viewer);
       const row = group.appendChild(element('label', { className: 'control' }, control.label, ...widget.elements));
       return { control, widget, row };
     });

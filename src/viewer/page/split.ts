@@ -1,10 +1,10 @@
 import type { PaneStatus } from '../pane.ts';
 import type { FrameStatus } from '../session.ts';
-import type { ViewerState } from '../viewer.ts';
+import type { Viewer, ViewerState } from '../viewer.ts';
 import type { ViewerMethod } from '../viewer-options.ts';
 import { METHOD_LABELS } from './control-list.ts';
 import { part } from './dom.ts';
-import { type Change, showChoices } from './settings-panel.ts';
+import { showChoices } from './settings-panel.ts';
 
 const KEY_STEPS: Readonly<Record<string, number>> = { ArrowLeft: -0.02, ArrowRight: 0.02, Home: -1, End: 1 };
 
@@ -14,34 +14,32 @@ export class Split {
     compare: part<HTMLSelectElement>('left-method'),
     method: part<HTMLSelectElement>('right-method'),
   };
-  #state: ViewerState | undefined;
   #lastCompared: ViewerMethod = 'raw';
 
-  constructor(change: Change) {
+  constructor(viewer: Viewer) {
     const divider = part('divider');
-    const moveTo = (split: number): void => change({ split: Number(Math.min(1, Math.max(0, split)).toFixed(3)) });
+    const moveTo = (split: number): void =>
+      viewer.change({ split: Number(Math.min(1, Math.max(0, split)).toFixed(3)) });
     divider.addEventListener('pointerdown', ({ pointerId }) => divider.setPointerCapture(pointerId));
     divider.addEventListener('pointermove', ({ pointerId, clientX }) => {
       const { x, width } = part('stage').getBoundingClientRect();
       if (divider.hasPointerCapture(pointerId)) moveTo((clientX - x) / width);
     });
     divider.addEventListener('keydown', ({ key }) => {
-      if (key in KEY_STEPS) moveTo((this.#state?.options.split ?? 0) + KEY_STEPS[key]);
+      if (key in KEY_STEPS) moveTo(viewer.options.split + KEY_STEPS[key]);
     });
     for (const [key, menu] of Object.entries(this.#menus)) {
-      menu.addEventListener('change', () => change({ [key]: menu.value }));
+      menu.addEventListener('change', () => viewer.change({ [key]: menu.value }));
     }
     part('compare').addEventListener('click', () => {
-      const { compare = 'none', method } = this.#state?.options ?? {};
+      const { compare, method } = viewer.options;
       const other = method === 'raw' ? 'neural' : 'raw';
       const opened = this.#lastCompared === method ? other : this.#lastCompared;
-      change({ compare: compare === 'none' ? opened : 'none' });
+      viewer.change({ compare: compare === 'none' ? opened : 'none' });
     });
   }
 
-  showState(state: ViewerState): void {
-    const { compare, method, split } = state.options;
-    this.#state = state;
+  showState({ options: { compare, method, split } }: ViewerState): void {
     if (compare !== 'none') this.#lastCompared = compare;
     part('compare').ariaPressed = String(compare !== 'none');
     part('stage').style.setProperty('--split', `${100 * split}%`);

@@ -7,7 +7,7 @@ export class Timeline {
   readonly #scrubber = part<HTMLInputElement>('time');
   #duration = 0;
 
-  constructor(viewer: Pick<Viewer, 'change' | 'direct' | 'options'>) {
+  constructor(viewer: Viewer) {
     part('play').addEventListener('click', () => viewer.change({ play: !viewer.options.play }));
     this.#scrubber.addEventListener('input', () => {
       const time = this.#scrubber.valueAsNumber;
