@@ -63,6 +63,8 @@ interface ShardPlan {
 
 interface Source {
   readonly name: string;
+  /** Generated scenes have few clips each, and share one set of shaders. */
+  readonly specialised: boolean;
   readonly load: () => Promise<Scene>;
 }
 
@@ -121,9 +123,10 @@ function checkedOptions(given: Partial<DatasetOptions>): DatasetOptions {
 
 function sourcesOf({ scenes, randomScenes, seed }: DatasetOptions): Source[] {
   const sources = [
-    ...scenes.map((scene) => ({ name: parse(scene).name, load: () => loadNamedScene(scene) })),
+    ...scenes.map((scene) => ({ name: parse(scene).name, specialised: true, load: () => loadNamedScene(scene) })),
     ...Array.from({ length: randomScenes }, (_, i) => seed * 10_000 + i).map((sceneSeed) => ({
       name: `random-${sceneSeed}`,
+      specialised: false,
       load: async () => randomScene(sceneSeed),
     })),
   ];
@@ -156,7 +159,8 @@ async function prepareScene(
 ): Promise<(shard: ShardPlan, dice: Dice) => Promise<Clip[]>> {
   const scene = await source.load();
   const environments = scene.environment ? [scene.environment] : given.length > 0 ? given : [studioEnvironment()];
-  const tracer = await Tracer.create(resources, scene, { environment: environments[0], editable: false });
+  const { specialised } = source;
+  const tracer = await Tracer.create(resources, scene, { environment: environments[0], editable: false, specialised });
   const renderer = await ClipRenderer.create(resources, tracer, shape);
   const location = { tracer, renderer, environments, side: shape.side };
   return async ({ count, metadata: { continuous, outside } }, dice) => {
