@@ -9,9 +9,7 @@ import { type ByteImage, type FloatImage, formatSize, sameSize } from '../image/
 import { SplitRecorder } from '../inference/library/split-recorder.ts';
 import { withDefaults } from '../options.ts';
 import { studioEnvironment } from '../scene/builtin/studio.ts';
-import { defaultViewpoint } from '../scene/camera.ts';
-import { poseScene } from '../scene/pose.ts';
-import type { Camera, Environment, Pose, Scene, TaskOptions } from '../scene/scene.ts';
+import type { Environment, Pose, Scene, TaskOptions } from '../scene/scene.ts';
 import { Tracer } from '../tracer/tracer.ts';
 import { Lifetime } from './lifetime.ts';
 import { type Effort, Pipeline, type RecordedFrame, sameStructure } from './pipeline.ts';
@@ -19,7 +17,7 @@ import { checkRequest, type RenderRequest, type RenderTarget, targetTexture } fr
 import { ResolutionController } from './resolution-controller.ts';
 import { applyChanges, DEFAULT_SETTINGS, type RenderSettings, type SettingsChanges, tierOf } from './settings.ts';
 import { checkDevice } from './shared-settings.ts';
-import { snapshotCamera, takeAt } from './shot.ts';
+import { defaultCamera, poseAt, snapshotCamera, takeAt } from './shot.ts';
 
 export type { RenderRequest };
 
@@ -70,7 +68,6 @@ export class Renderer {
   #controller: ResolutionController | undefined;
   #lastFrame: RecordedFrame | undefined;
   #configuring: Promise<unknown> = Promise.resolve();
-  #defaultCamera: { readonly aspect: number; readonly camera: Camera } | undefined;
 
   static async create(options: RendererOptions): Promise<Renderer> {
     const { device, scene, environment, pose, editable, textureBudgetBytes, signal, onProgress, ...given } = options;
@@ -206,8 +203,8 @@ export class Renderer {
     const controller = this.#controller;
     const { spp, renderScale: scale } = settings;
     const shot = {
-      camera: snapshotCamera(camera ?? this.#framingCamera()),
-      pose: pose ?? poseScene(this.scene, moment),
+      camera: snapshotCamera(camera ?? defaultCamera(this.scene, settings.size)),
+      pose: pose ?? poseAt(this.scene, moment),
       revision: this.tracer.revision,
       take: takeAt(this.scene, moment),
       settings,
@@ -223,14 +220,6 @@ export class Renderer {
       void times.then((measured) => measured && controller?.report(measured.totalMs, frame.effort.scale));
       return { ...frame.effort, stillFrames: frame.stillFrames, times };
     };
-  }
-
-  #framingCamera(): Camera {
-    const aspect = this.#settings.size.width / this.#settings.size.height;
-    if (this.#defaultCamera?.aspect !== aspect) {
-      this.#defaultCamera = { aspect, camera: defaultViewpoint(this.scene, poseScene(this.scene), aspect).camera };
-    }
-    return this.#defaultCamera.camera;
   }
 
   #checkReady(): void {

@@ -1,8 +1,9 @@
 import { SteadylightError } from '../error.ts';
+import type { Size } from '../image/image.ts';
 import { checkRange } from '../options.ts';
 import { loopTime } from '../scene/animation.ts';
-import { sameCamera } from '../scene/camera.ts';
-import { findAnimation, type PoseOptions, samePose } from '../scene/pose.ts';
+import { defaultViewpoint, sameCamera } from '../scene/camera.ts';
+import { findAnimation, type PoseOptions, poseScene, samePose } from '../scene/pose.ts';
 import type { Camera, Pose, Projection, Scene } from '../scene/scene.ts';
 import type { RenderSettings } from './settings.ts';
 
@@ -37,6 +38,33 @@ export function isSameShot(previous: Shot, shot: Shot): boolean {
     sameCamera(previous.camera, shot.camera) &&
     samePose(previous.pose, shot.pose)
   );
+}
+
+/** What a scene shows when nothing is asked for. Finding either takes time in proportion to the scene. */
+interface SceneDefaults {
+  readonly pose: Pose;
+  framing?: { readonly aspect: number; readonly camera: Camera };
+}
+
+const defaults = new WeakMap<Scene, SceneDefaults>();
+
+function defaultsOf(scene: Scene): SceneDefaults {
+  const known = defaults.get(scene) ?? { pose: poseScene(scene) };
+  defaults.set(scene, known);
+  return known;
+}
+
+export function poseAt(scene: Scene, moment: PoseOptions): Pose {
+  return moment.animation === undefined && !moment.overrides ? defaultsOf(scene).pose : poseScene(scene, moment);
+}
+
+export function defaultCamera(scene: Scene, { width, height }: Size): Camera {
+  const known = defaultsOf(scene);
+  const aspect = width / height;
+  if (known.framing?.aspect !== aspect) {
+    known.framing = { aspect, camera: defaultViewpoint(scene, known.pose, aspect).camera };
+  }
+  return known.framing.camera;
 }
 
 export function takeAt(scene: Scene, { animation, time = 0 }: PoseOptions): number {

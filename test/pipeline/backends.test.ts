@@ -1,6 +1,7 @@
 import { Float16Array } from '@petamoriken/float16';
 import { expect, vi } from 'vitest';
-import { readBuffer } from '../../src/gpu/readback.ts';
+import { mat4 } from 'wgpu-matrix';
+import { readBuffer, readImage } from '../../src/gpu/readback.ts';
 import { Resources } from '../../src/gpu/resources.ts';
 import { libraryTier, prepareGraph } from '../../src/inference/library/prepare-graph.ts';
 import { loadModelFolder } from '../../src/node/model-folder.ts';
@@ -11,6 +12,7 @@ import { defaultViewpoint, orbit } from '../../src/scene/camera.ts';
 import { poseScene } from '../../src/scene/pose.ts';
 import { gpuTest, testDevice } from '../support/gpu.ts';
 import { openRenderer, SIZE } from './harness.ts';
+import { openDenoiser } from './host.ts';
 
 const SMALLEST = { width: 32, height: 32 };
 
@@ -45,6 +47,25 @@ function watched(backend, beforeRun) {
 }
 
 for (const backend of [onnx, tfjs]) {
+  gpuTest(`the denoiser alone on ${backend.name} matches the built-in engine`, async (gpu) => {
+    const renderer = await openRenderer(gpu, { tier: 'f32', sampling: 'uniform' });
+    const denoiser = await openDenoiser(gpu, { backend, size: SIZE, tier: 'f32', depthKind: 'in-motion' });
+    for (const k of [0, 1]) {
+      const expected = await renderFrames(renderer, k);
+      const { guides, samples, camera } = renderer.frame;
+      const { albedo, normal, motion } = guides;
+      await denoiser.beginAsync({
+        albedo,
+        normal,
+        motion,
+        camera: { viewFromWorld: mat4.inverse(camera.worldFromView) },
+      });
+      const image = await denoiser.denoiseAsync({ radiance: samples.radiance });
+      denoiser.commit();
+      expect(relativeError((await readImage(gpu.device, image)).data, expected)).toBeLessThan(0.003);
+    }
+  });
+
   gpuTest(`frames through ${backend.name} match the built-in engine's`, async (gpu) => {
     const renderer = await openRenderer(gpu, { tier: 'f32' });
     const imagesOn = async (chosen) => {

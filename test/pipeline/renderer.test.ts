@@ -142,3 +142,20 @@ gpuTest(
   },
   { minimal: true },
 );
+
+gpuTest("by default it shows the scene's own viewpoint, with the fast model", async (gpu) => {
+  const renderer = await openRenderer(gpu, { model: undefined });
+  expect(renderer.settings.model.name).toBe('fast');
+  const { scene } = renderer;
+  for (const size of [SIZE, { width: 5, height: 20 }]) {
+    await renderer.configure({ size, model: 'fast' });
+    renderer.render();
+    const pose = poseScene(scene);
+    const { camera } = defaultViewpoint(scene, pose, size.width / size.height);
+    expect(renderer.render({ camera, pose }).stillFrames).toBe(1);
+  }
+  await renderer.configure({ model: 'fast' });
+  expect(renderer.render().stillFrames).toBe(2);
+  expect(() => renderer.render({ pose: poseScene(scene), animation: 0 })).toThrow('one or the other');
+  await expect(renderer.configure({ model: 'file:///no/such/model' })).rejects.toThrow('Give one of fast');
+});
