@@ -48,7 +48,7 @@ function physicalFactors(source: ThreeMaterial): Partial<Material> {
   const { roughness, ior, transmission, dispersion, clearcoat, clearcoatRoughness, sheenRoughness } = source;
   const { iridescence, anisotropy, anisotropyRotation, thickness = 0, attenuationDistance } = source;
   if (ior === undefined) return { roughness };
-  const [thinnest, thickest] = source.iridescenceThicknessRange ?? DEFAULT_MATERIAL.iridescenceThicknessNm;
+  const [thinnest, thickest] = DEFAULT_MATERIAL.iridescenceThicknessNm;
   return {
     ...{ roughness, ior, transmission, dispersion, clearcoat, clearcoatRoughness, sheenRoughness },
     ...{ iridescence, anisotropy, anisotropyRotation },
@@ -60,8 +60,8 @@ function physicalFactors(source: ThreeMaterial): Partial<Material> {
     sheenColor: source.sheenColor && rgbOf(source.sheenColor, source.sheen),
     iridescenceIor: source.iridescenceIOR,
     iridescenceThicknessNm: [
-      source.iridescenceThicknessMinimum ?? thinnest,
-      source.iridescenceThicknessMaximum ?? thickest,
+      source.iridescenceThicknessMinimum ?? source.iridescenceThicknessRange?.[0] ?? thinnest,
+      source.iridescenceThicknessMaximum ?? source.iridescenceThicknessRange?.[1] ?? thickest,
     ],
   };
 }
