@@ -12,6 +12,7 @@ export class QuietDocument extends Extension {
 
   constructor(document: Document) {
     super(document);
+    (document.getRoot() as Property).dispatchEvent = ignoreEvent;
     document.getGraph().addEventListener('node:create', ({ target }) => {
       (target as Property).dispatchEvent = ignoreEvent;
     });
