@@ -24,8 +24,12 @@ export function numberFrom(min: number, max: number, kind = 'a number'): Parser<
   };
 }
 
-export function integerFrom(min: number, max: number): Parser<number> {
-  const parse = numberFrom(min, max, 'a whole number');
+export function orAuto<T>(parse: Parser<T>): Parser<T | 'auto'> {
+  return (text) => (text === 'auto' ? text : parse(text));
+}
+
+export function integerFrom(min: number, max: number, kind = 'a whole number'): Parser<number> {
+  const parse = numberFrom(min, max, kind);
   return (text) => parse(Number.isInteger(toNumber(text)) ? text : '');
 }
 

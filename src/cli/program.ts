@@ -3,16 +3,20 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, SteadylightError } from '../error.ts';
 import { readPackageJson } from '../node/package-path.ts';
 import { ALLOW_READ_VARIABLE } from '../node/side-file.ts';
-import { addBenchCommand } from './bench.ts';
-import { addCompareCommand } from './compare.ts';
-import { addDatasetCommand } from './dataset.ts';
-import { addDenoiseCommand } from './denoise.ts';
-import { addDoctorCommand } from './doctor.ts';
 import { ExitStatus } from './exit-status.ts';
 import { say } from './messages.ts';
-import { addRenderCommand } from './render.ts';
 import { followSupervisor, supervision } from './supervisor.ts';
-import { addViewCommand } from './view.ts';
+
+/** Only the command that is named first is loaded, as loading all would double the time to start. */
+const COMMANDS: Readonly<Record<string, () => Promise<(program: Command) => void>>> = {
+  view: async () => (await import('./view.ts')).addViewCommand,
+  render: async () => (await import('./render.ts')).addRenderCommand,
+  denoise: async () => (await import('./denoise.ts')).addDenoiseCommand,
+  compare: async () => (await import('./compare.ts')).addCompareCommand,
+  bench: async () => (await import('./bench.ts')).addBenchCommand,
+  dataset: async () => (await import('./dataset.ts')).addDatasetCommand,
+  doctor: async () => (await import('./doctor.ts')).addDoctorCommand,
+};
 
 export async function runProgram(args: readonly string[]): Promise<void> {
   if (supervision) followSupervisor();
@@ -25,15 +29,11 @@ export async function runProgram(args: readonly string[]): Promise<void> {
     .description(description)
     .version(version)
     .option('--allow-read <folder>', 'let scene files read buffers and images from this folder too', allowRead)
+    .configureHelp({ showGlobalOptions: true })
     .exitOverride()
     .configureOutput({ outputError: (text) => say(text.replace(/^error:/, 'steadylight:').trimEnd()) });
-  addViewCommand(program);
-  addRenderCommand(program);
-  addDenoiseCommand(program);
-  addCompareCommand(program);
-  addBenchCommand(program);
-  addDatasetCommand(program);
-  addDoctorCommand(program);
+  const loaders = Object.hasOwn(COMMANDS, args[0]) ? [COMMANDS[args[0]]] : Object.values(COMMANDS);
+  for (const addCommand of await Promise.all(loaders.map((load) => load()))) addCommand(program);
   await program.parseAsync(args, { from: 'user' }).catch(fail);
 }
 

@@ -2,11 +2,11 @@ import { type Command, Option } from 'commander';
 import { DEFAULT_DISPLAY_OPTIONS, DISPLAY_VIEWS, type DisplayOptions, TONE_MAPS } from '../display/display-options.ts';
 import { formatSize } from '../image/image.ts';
 import { BACKEND_NAMES, type BackendName } from '../inference/library/backend.ts';
-import type { RenderJob, RenderSummary } from '../node/render-job.ts';
+import type { RenderJob } from '../node/render-job.ts';
 import { BACKGROUNDS, DEFAULT_SETTINGS, METHODS, type RenderSettings, SAMPLINGS, TIERS } from '../pipeline/settings.ts';
 import type { Vector3 } from '../scene/scene.ts';
-import { printResult, say, showProgress } from './messages.ts';
-import { integerFrom, numberFrom, parseNumber, parsePoint, parseSize } from './parse.ts';
+import { describeWritten, printResult, say, showProgress, warn } from './messages.ts';
+import { integerFrom, numberFrom, orAuto, parseNumber, parsePoint, parseSize } from './parse.ts';
 
 type SettingFlags = Omit<RenderSettings, 'model' | 'backend' | 'debug' | 'frameBudgetMs'>;
 
@@ -14,6 +14,8 @@ interface RenderFlags extends SettingFlags, Pick<DisplayOptions, 'exposure' | 't
   readonly output: string;
   readonly frames: number;
   readonly start: number;
+  readonly warmup: RenderJob['warmUp'];
+  readonly overwrite: boolean;
   readonly model: string;
   readonly backend: BackendName;
   readonly scene?: string;
@@ -36,7 +38,8 @@ interface RenderFlags extends SettingFlags, Pick<DisplayOptions, 'exposure' | 't
 
 const RADIANS_PER_DEGREE = Math.PI / 180;
 const MAX_FRAMES = 1e9;
-const parseEv = numberFrom(-64, 64, 'auto or a number');
+const parseEv = orAuto(numberFrom(-64, 64, 'auto or a number'));
+const parseWarmUp = orAuto(integerFrom(0, MAX_FRAMES, 'auto or a whole number'));
 
 function choice(flags: string, description: string, choices: readonly string[], fallback: string): Option {
   return new Option(flags, description).choices(choices).default(fallback);
@@ -54,7 +57,9 @@ export function addRenderCommand(program: Command): void {
     .addOption(size.default(defaults.size, formatSize(defaults.size)))
     .option('--frames <n>', 'how many frames', integerFrom(1, MAX_FRAMES), 16)
     .option('--start <n>', 'the number of the first frame', integerFrom(0, MAX_FRAMES), 0)
-    .option('--exposure <ev>', 'for .png: auto, or stops', (text) => (text === 'auto' ? text : parseEv(text)), 'auto')
+    .option('--warmup <n>', 'frames before the first that only build up history, so parts join', parseWarmUp, 'auto')
+    .option('--overwrite', 'render even the frames that an earlier run with these settings finished', false)
+    .option('--exposure <ev>', 'for .png: auto, or stops', parseEv, 'auto')
     .addOption(choice('--tone-map <name>', 'for .png', TONE_MAPS, defaults.toneMap))
     .addOption(choice('--debug-view <name>', 'for .png: what to show', DISPLAY_VIEWS, defaults.view))
     .option('--json', 'print one JSON object with the samples traced, the adapter and timings')
@@ -91,7 +96,8 @@ export function addRenderCommand(program: Command): void {
       const { runRenderJob } = await import('../node/render-job.ts');
       const summary = await runRenderJob(jobOf(source, flags));
       if (flags.json) printResult(summary);
-      else say(describe(summary));
+      else if (summary.keptFrames < flags.frames)
+        say(describeWritten(summary.files, summary.timings.totalMs, summary.adapter));
     });
 }
 
@@ -100,6 +106,8 @@ function jobOf(source: string, flags: RenderFlags): RenderJob {
   const { size, method, sampling, tier, spp, bounces, background, ground, seed, renderScale, colorCorrection } = flags;
   return {
     ...{ source, output, start, frames, scene, variant, model, backend: flags.backend },
+    warmUp: flags.warmup,
+    overwrite: flags.overwrite,
     settings: { size, method, sampling, tier, spp, bounces, background, ground, seed, renderScale, colorCorrection },
     display: { view: flags.debugView, exposure, toneMap },
     environment: {
@@ -115,11 +123,7 @@ function jobOf(source: string, flags: RenderFlags): RenderJob {
       focusDistance: flags.focus,
     },
     onProgress: showProgress,
-    onWarning: (message) => say(`steadylight: warning: ${message}`),
+    onNote: say,
+    onWarning: warn,
   };
-}
-
-function describe({ files, adapter, timings }: RenderSummary): string {
-  const written = files.length === 1 ? files[0] : `${files[0]} to ${files.at(-1)}`;
-  return `Wrote ${written} in ${(timings.totalMs / 1000).toFixed(1)} s on ${adapter}.`;
 }

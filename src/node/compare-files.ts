@@ -5,6 +5,9 @@ import type { TaskOptions } from '../scene/scene.ts';
 import { checkWritable } from './atomic-file.ts';
 import { errorMap } from './heat-map.ts';
 import { isPngPath, readImageFile, readPngFile, writeImageFile } from './image-file.ts';
+import { type ImagePool, withImagePool } from './image-pool.ts';
+import { inFlight } from './in-flight.ts';
+import { frameProgress } from './progress.ts';
 import { checkInputsSpared } from './same-file.ts';
 import { framePath, framePaths, isSequence, listFrames } from './sequence.ts';
 
@@ -21,22 +24,34 @@ export interface Comparison extends Scores {
   readonly frames: readonly (Scores & { readonly frame: number })[];
 }
 
-/** Scores two image files, or two `#` sequences with the same frame numbers, reading one frame at a time. */
+/** One is scored while the next is decoded. */
+const FRAMES_AT_ONCE = 2;
+
+/** Scores two image files, or two `#` sequences with the same frame numbers, in constant memory. */
 export async function compareFiles(test: string, reference: string, options: CompareOptions = {}): Promise<Comparison> {
   const { secondReference, errorMap: mapPattern, onProgress, ...scorerOptions } = options;
   const scorer = new Scorer(scorerOptions);
   const patterns = secondReference === undefined ? [test, reference] : [test, reference, secondReference];
   const numbers = await commonFrames(patterns);
   if (mapPattern !== undefined) await checkMapPath(mapPattern, patterns, numbers);
-  const frames = [];
-  for (const frame of numbers) {
-    const [x, a, b] = await Promise.all(patterns.map((pattern) => readFrame(pattern, frame)));
-    frames.push({ frame, ...scorer.add(x, a, b) });
-    if (mapPattern !== undefined && (isSequence(mapPattern) || frame === numbers.at(-1))) {
-      await writeImageFile(framePath(mapPattern, frame), errorMap(scorer.pixelErrors, x));
+  const frames: Comparison['frames'][number][] = [];
+  const advance = frameProgress(numbers.length, onProgress);
+  await withImagePool(async (pool) => {
+    // Starting threads takes longer than it saves on one pair.
+    const readers = numbers.length > 1 ? pool : undefined;
+    const read = async (frame: number): Promise<{ frame: number; images: NamedImage[] }> => ({
+      frame,
+      images: await Promise.all(patterns.map((pattern) => readFrame(pattern, frame, readers))),
+    });
+    for await (const { frame, images } of inFlight(numbers, FRAMES_AT_ONCE, read)) {
+      const [x, a, b] = images;
+      frames.push({ frame, ...scorer.add(x, a, b) });
+      if (mapPattern !== undefined && (isSequence(mapPattern) || frame === numbers.at(-1))) {
+        await writeImageFile(framePath(mapPattern, frame), errorMap(scorer.pixelErrors, x));
+      }
+      advance(`Frame ${frames.length} of ${numbers.length}`);
     }
-    onProgress?.({ step: `Frame ${frames.length} of ${numbers.length}`, fraction: frames.length / numbers.length });
-  }
+  });
   return { ...scorer.totals, frames };
 }
 
@@ -57,8 +72,8 @@ async function commonFrames(patterns: readonly string[]): Promise<number[]> {
   throw new SteadylightError('file', `${found}. Compare sequences with the same frame numbers.`);
 }
 
-async function readFrame(pattern: string, frame: number): Promise<NamedImage> {
+async function readFrame(pattern: string, frame: number, pool?: ImagePool): Promise<NamedImage> {
   const path = framePath(pattern, frame);
-  const image = await (isPngPath(path) ? readPngFile(path) : readImageFile(path));
+  const image = await (isPngPath(path) ? readPngFile(path) : (pool?.run('readImageFile', path) ?? readImageFile(path)));
   return { ...image, name: isSequence(pattern) ? `${path} (frame ${frame})` : path };
 }

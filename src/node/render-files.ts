@@ -2,90 +2,91 @@ import type { DisplayOptions } from '../display/display-options.ts';
 import type { StageTimes } from '../gpu/timer.ts';
 import type { ByteImage, FloatImage } from '../image/image.ts';
 import { spreadOf, spreadsOf } from '../metrics/spread.ts';
-import type { Renderer, RenderRequest } from '../pipeline/renderer.ts';
+import type { RenderRequest } from '../pipeline/render-request.ts';
+import type { Renderer } from '../pipeline/renderer.ts';
+import { writeFileAtomically } from './atomic-file.ts';
+import { frameCount, framesOf, type Run } from './frame-plan.ts';
 import { GpuErrors } from './gpu-errors.ts';
-import { isPngPath, writeImageFile } from './image-file.ts';
+import { encodeImage, isPngPath } from './image-file.ts';
+import { withImagePool } from './image-pool.ts';
+import { inFlight } from './in-flight.ts';
+import { frameProgress, type Progress } from './progress.ts';
 import { framePath, isSequence } from './sequence.ts';
 
-export interface FrameRange {
-  /** With a run of #, every frame is written; without, the last. */
+export interface FrameSchedule {
   readonly output: string;
-  readonly start: number;
-  readonly frames: number;
   /** For PNG output. */
   readonly display: Pick<DisplayOptions, 'view' | 'exposure' | 'toneMap'>;
+  readonly runs: readonly Run[];
+  /** Other frames are rendered only for their history. */
+  readonly isWritten: (frame: number) => boolean;
+  readonly stamp: string | undefined;
+  readonly requestOf: (frame: number) => RenderRequest;
+  /** What the progress bar says of a frame. */
+  readonly stepOf: (frame: number) => string;
+  readonly onProgress: (progress: Progress) => void;
 }
 
 export interface RenderedFrames {
-  readonly files: readonly string[];
   /** The `performance.now()` at which the GPU finished the first frame. */
-  readonly firstImageAt: number;
+  readonly firstImageAt: number | undefined;
   /** Medians over the frames. Undefined on a device without timestamps. */
   readonly gpuTimes: StageTimes | undefined;
 }
 
+interface Rendered {
+  readonly frame: number;
+  readonly image: FloatImage | ByteImage | undefined;
+}
+
 /** One frame runs while the next is recorded. More would only hold memory and delay the news of a failure. */
 const MAX_FRAMES_ON_GPU = 2;
-/** PNG files are compressed side by side, on Node's four worker threads. */
+/** Encoded and written side by side: PNG on Node's four worker threads, and the others on ours. */
 const MAX_FRAMES_BEING_WRITTEN = 4;
 
-/** Renders the frames in order and writes them meanwhile. A frame is written only once it is known to be sound. */
+/**
+ * Renders the frames in order and writes them meanwhile. A frame is written only once it is known to be sound, and
+ * after a failure the frames before it are still written.
+ */
 export async function renderFiles(
   device: GPUDevice,
   renderer: Renderer,
-  { output, start, frames, display }: FrameRange,
-  requestOf: (frame: number) => RenderRequest,
-  onFrame?: (done: number) => void,
+  schedule: FrameSchedule,
 ): Promise<RenderedFrames> {
+  const { output, display, runs, isWritten, stamp } = schedule;
   const errors = new GpuErrors(device);
   const read = (): Promise<FloatImage | ByteImage> =>
     isPngPath(output) ? renderer.readDisplayImage(display) : renderer.readImage();
-  const isWritten = (frame: number): boolean => isSequence(output) || frame === start + frames - 1;
+  const firstFrames = new Set(runs.map(({ first }) => first));
+  const advance = frameProgress(frameCount(runs), schedule.onProgress);
   const times: StageTimes[] = [];
+  let firstImageAt: number | undefined;
   // A library submits a frame in parts, and one frame's parts cannot be watched while another's are.
   const isWhole = renderer.settings.backend === 'wgsl';
-  const framesOnGpu = isWhole ? MAX_FRAMES_ON_GPU : 1;
-  const submit = (frame: number): Promise<FloatImage | ByteImage | undefined> =>
+  const submit = (frame: number): Promise<Rendered> =>
     errors[isWhole ? 'submitting' : 'during'](async () => {
-      const request = { ...requestOf(frame), number: frame };
+      const request = { ...schedule.requestOf(frame), number: frame, cut: firstFrames.has(frame) };
       const report = isWhole ? renderer.render(request) : await renderer.renderAsync(request);
       // Reading the first frame too refuses a view that the method lacks before the others are rendered.
-      const isRead = isWritten(frame) || (frame === start && display.view !== 'image');
+      const isRead = isWritten(frame) || (request.cut && display.view !== 'image');
       const [image, measured] = await Promise.all([isRead ? read() : device.queue.onSubmittedWorkDone(), report.times]);
       if (measured) times.push(measured);
-      return isWritten(frame) ? image : undefined;
+      firstImageAt ??= performance.now();
+      advance(schedule.stepOf(frame));
+      return { frame, image: isWritten(frame) ? image : undefined };
     });
 
-  const onGpu: ReturnType<typeof submit>[] = [];
-  const writes: Promise<void>[] = [];
-  const files: string[] = [];
-  let firstImageAt = 0;
-  try {
-    for (let done = 0; done < frames; done++) {
-      while (onGpu.length < Math.min(framesOnGpu, frames - done)) {
-        onGpu.push(awaitedLater(submit(start + done + onGpu.length)));
-      }
-      const image = await onGpu.shift();
-      firstImageAt ||= performance.now();
-      onFrame?.(done + 1);
-      if (!image) continue;
-      const path = framePath(output, start + done);
-      files.push(path);
-      writes.push(awaitedLater(writeImageFile(path, image)));
-      if (writes.length === MAX_FRAMES_BEING_WRITTEN) await writes.shift();
-    }
-    await Promise.all(writes);
-  } finally {
-    // After a failure, the frames that were finished are still kept.
-    await Promise.allSettled(writes);
-  }
-  return { files, firstImageAt, gpuTimes: medianTimes(times) };
-}
-
-/** Keeps a rejection from counting as unhandled until its turn comes. */
-function awaitedLater<T>(promise: Promise<T>): Promise<T> {
-  promise.catch(() => {});
-  return promise;
+  await withImagePool(async (pool) => {
+    const write = async ({ frame, image }: Rendered): Promise<void> => {
+      if (!image) return;
+      const task = { path: framePath(output, frame), moved: image, stamp };
+      const needsThread = isSequence(output) && !isPngPath(output);
+      await writeFileAtomically(task.path, await (needsThread ? pool.run('encodeImage', task) : encodeImage(task)));
+    };
+    const rendered = inFlight(framesOf(runs), isWhole ? MAX_FRAMES_ON_GPU : 1, submit);
+    for await (const _ of inFlight(rendered, MAX_FRAMES_BEING_WRITTEN, write));
+  });
+  return { firstImageAt, gpuTimes: medianTimes(times) };
 }
 
 function medianTimes(times: readonly StageTimes[]): StageTimes | undefined {

@@ -6,24 +6,35 @@ import { Renderer } from '../pipeline/renderer.ts';
 import { checkSettings, type RenderSettings } from '../pipeline/settings.ts';
 import { studioEnvironment } from '../scene/builtin/studio.ts';
 import { chooseIndex } from '../scene/choose.ts';
-import type { Environment, Scene, TaskOptions } from '../scene/scene.ts';
+import type { Environment, Scene } from '../scene/scene.ts';
 import { checkWritable } from './atomic-file.ts';
 import { type CameraPathOptions, cameraPath } from './camera-path.ts';
 import { createNodeDevice } from './device.ts';
 import { loadEnvironment } from './environment-file.ts';
+import { framesOf } from './frame-plan.ts';
 import { GpuErrors } from './gpu-errors.ts';
 import { outputFormatOf } from './image-file.ts';
 import { loadModelFolder } from './model-folder.ts';
 import { loadNamedScene } from './named-scene.ts';
 import { onnx } from './onnx.ts';
-import { type FrameRange, renderFiles } from './render-files.ts';
-import { framePath } from './sequence.ts';
+import type { Progress } from './progress.ts';
+import { type FrameSchedule, renderFiles } from './render-files.ts';
+import { scheduleFrames } from './render-schedule.ts';
+import { framePath, framePaths, isSequence } from './sequence.ts';
 import { tfjs } from './tfjs.ts';
 
 const BACKENDS = { wgsl: 'wgsl', onnx, tfjs } as const;
 
 /** A render from files to files, as the command line describes it. */
-export interface RenderJob extends FrameRange {
+export interface RenderJob extends Pick<FrameSchedule, 'display'> {
+  /** With a run of #, every frame is written; without, the last. */
+  readonly output: string;
+  readonly start: number;
+  readonly frames: number;
+  /** Frames before `start` that only build up history. `auto` gives a sequence what it needs, and one image none. */
+  readonly warmUp: number | 'auto';
+  /** Renders finished frames again. */
+  readonly overwrite: boolean;
   /** A .glb or .gltf path, or a built-in scene's name. */
   readonly source: string;
   /** One of the file's scenes, and one of its material variants, by name or index. */
@@ -36,12 +47,16 @@ export interface RenderJob extends FrameRange {
   readonly environment: { readonly name?: string; readonly rotationRadians: number; readonly intensity: number };
   readonly path: CameraPathOptions;
   readonly settings: Partial<Omit<RenderSettings, 'model' | 'backend' | 'debug'>>;
-  readonly onProgress: NonNullable<TaskOptions['onProgress']>;
+  readonly onProgress: (progress: Progress) => void;
+  readonly onNote: (message: string) => void;
   readonly onWarning: (message: string) => void;
 }
 
 export interface RenderSummary {
+  /** Those that were finished before among them. */
   readonly files: readonly string[];
+  readonly keptFrames: number;
+  readonly warmUpFrames: number;
   /** Paths traced in all frames, counted on the GPU. */
   readonly samples: number;
   readonly adapter: string;
@@ -71,6 +86,12 @@ export async function runRenderJob(job: RenderJob): Promise<RenderSummary> {
     scene.warnings.forEach(job.onWarning);
     const cameraAt = cameraPath(scene, settings.size.width / settings.size.height, path);
     const environment = turnedAndScaled(named ?? scene.environment ?? studioEnvironment(), job.environment);
+    const { keptFrames, warmUpFrames, ...schedule } = await scheduleFrames(job, {
+      settings,
+      scene,
+      environment,
+      cameraAt,
+    });
     const errors = new GpuErrors(device);
     const renderer = await errors.during(() =>
       Renderer.create({ ...settings, model, device, scene, environment, editable: false, onProgress }),
@@ -78,13 +99,7 @@ export async function runRenderJob(job: RenderJob): Promise<RenderSummary> {
     renderer.tracer.warnings.forEach(job.onWarning);
     const loadMs = performance.now();
 
-    const { files, firstImageAt, gpuTimes } = await renderFiles(
-      device,
-      renderer,
-      job,
-      (frame) => ({ camera: cameraAt(frame), animation: path.animation, time: frame / path.fps }),
-      (done) => onProgress({ step: `Frame ${done} of ${job.frames}`, fraction: done / job.frames }),
-    );
+    const { firstImageAt = loadMs, gpuTimes } = await renderFiles(device, renderer, schedule);
     const samples = await errors.during(() => renderer.readTracedPaths());
     const timings = {
       loadMs,
@@ -93,7 +108,17 @@ export async function runRenderJob(job: RenderJob): Promise<RenderSummary> {
       gpuFrameMs: gpuTimes?.totalMs ?? null,
       gpuStagesMs: gpuTimes?.stagesMs ?? null,
     };
-    return { files, samples, adapter: adapterName(device), tier: renderer.tier, gpuBytes: renderer.gpuBytes, timings };
+    const { tier, gpuBytes } = renderer;
+    return {
+      files: filesOf(job),
+      keptFrames,
+      warmUpFrames,
+      samples,
+      adapter: adapterName(device),
+      tier,
+      gpuBytes,
+      timings,
+    };
   } finally {
     device.destroy();
   }
@@ -104,6 +129,12 @@ async function checkOutput({ output, start, display }: RenderJob): Promise<void>
     throw new SteadylightError('bad-option', `The view "${display.view}" is a picture, not radiance. Write a .png.`);
   }
   await checkWritable(framePath(output, start));
+}
+
+function filesOf({ output, start, frames }: RenderJob): string[] {
+  return isSequence(output)
+    ? [...framePaths(output, framesOf([{ first: start, last: start + frames - 1 }]))]
+    : [output];
 }
 
 function withVariant(scene: Scene, variant: string | undefined): Scene {

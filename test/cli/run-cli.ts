@@ -6,11 +6,14 @@ export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 /** Whether any is printed depends on the machine's speed. */
 const PROGRESS = /^.* \(\d+%\)\n/gm;
 
-/** Runs the built command line in `cwd`. `line` is split at spaces. */
+export const FULL_DISK = { env: { NODE_OPTIONS: `--import=${new URL('full-disk.mjs', import.meta.url)}` } };
+
+/** Runs the built command line in `cwd`. `line` is split at spaces outside double quotes. */
 export function runCli(cwd, line, { env = {}, cli = CLI } = {}) {
   return new Promise((resolve) => {
     const options = { cwd, env: { ...process.env, ...env } };
-    execFile(process.execPath, [cli, ...line.split(' ')], options, (error, stdout, stderr) =>
+    const args = line.match(/"[^"]*"|[^ ]+/g)?.map((word) => word.replace(/^"(.*)"$/, '$1')) ?? [];
+    execFile(process.execPath, [cli, ...args], options, (error, stdout, stderr) =>
       resolve({ status: error ? error.code : 0, stdout, stderr: stderr.replace(PROGRESS, '') }),
     );
   });

@@ -25,7 +25,7 @@ export function sumDifferences(coded: Uint8Array): Uint8Array {
   let last = 128;
   for (let parity = 0, from = 0; parity < 2; parity++) {
     for (let to = parity; to < length; to += 2) {
-      last = (last + coded[from++] + 128) & 255;
+      last = (last + (coded[from++] - 128)) | 0;
       bytes[to] = last;
     }
   }

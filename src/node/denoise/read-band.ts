@@ -7,6 +7,7 @@ import { inflateNatively } from '../file-source.ts';
 import { sourceOf } from './input-file.ts';
 import { type NormalSurvey, surveyNormals } from './normals.ts';
 import type { Pass, Passes } from './passes.ts';
+import { mendSilhouettes } from './silhouettes.ts';
 
 export interface BandRequest {
   readonly passes: Passes;
@@ -34,7 +35,7 @@ export interface ReadBand {
 
 export function readBand({ passes, window, packedNormals }: BandRequest): ReadBand {
   const reader = new BandReader(window, passes.target.layer.part.displayWindow);
-  const { color, target, alpha, depth, motion } = passes;
+  const { color, target, alpha, motion } = passes;
   const pixels = window.width * window.height;
   const constant = (value: number): Float32Array => new Float32Array(4 * pixels).fill(value);
 
@@ -55,11 +56,14 @@ export function readBand({ passes, window, packedNormals }: BandRequest): ReadBa
   if (!passes.normal) for (let i = 2; i < normal.length; i += 4) normal[i] = 1;
   else if (packedNormals) unpackNormals(normal);
 
+  const depth = passes.depth && reader.values(passes.depth, 1);
+  if (passes.normal) mendSilhouettes({ ...window, albedo, normal, depth });
+
   const texels = {
     radiance,
     albedo: toHalves(albedo),
     normal: toHalves(normal),
-    depth: depth && reader.values(depth, 1),
+    depth,
     motion: motion && reader.values(motion, 2),
   };
   return { window, rows, texels, normals: surveyNormals(normal) };
