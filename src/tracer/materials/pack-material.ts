@@ -36,15 +36,18 @@ export function writeMaterial(target: DataView, byteOffset: number, given: Mater
 }
 
 function checkFinite(material: Material): void {
-  const transforms = Object.values(material.textures).flatMap((texture) => texture?.transform ?? []);
-  for (const [member, value] of Object.entries({ ...material, 'texture transform': transforms })) {
-    const isBad = (part: unknown): boolean =>
-      typeof part === 'number' &&
-      (member === 'attenuationDistance' ? Number.isNaN(part) : !Number.isFinite(Math.fround(part)));
-    if (![value].flat().some(isBad)) continue;
+  const check = (member: string, value: unknown): void => {
+    const isBad = member === 'attenuationDistance' ? Number.isNaN : isNotFinite;
+    if (!(Array.isArray(value) ? value.some(isBad) : isBad(value))) return;
     const found = `The ${member} of material "${material.name}" is ${value}.`;
     throw new SteadylightError('bad-scene', `${found} Give finite numbers.`);
-  }
+  };
+  for (const member in material) check(member, material[member as keyof Material]);
+  for (const texture of Object.values(material.textures)) check('texture transform', texture?.transform);
+}
+
+function isNotFinite(value: unknown): boolean {
+  return typeof value === 'number' && !Number.isFinite(Math.fround(value));
 }
 
 function withoutLighting({ name, baseColor, alpha, alphaMode, alphaCutoff, reactive, textures }: Material): Material {
