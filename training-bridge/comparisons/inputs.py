@@ -8,10 +8,10 @@ import torch
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
+from steadylight_training.clips import read_frames
 from steadylight_training.guides import Guides
 
 INPUTS_VERSION = 1
-TENSORS = ("layers", "albedo", "normal", "motion", "viewFromWorld", "exposure", "cut")
 REMEDY = "Write the inputs with `steadylight bench quality --write-inputs`."
 
 
@@ -41,14 +41,13 @@ def read_frame(clip: Clip, index: int, device: torch.device) -> Frame:
     path = clip.folder / f"{index:04}.safetensors"
     try:
         with safe_open(path, "pt", str(device)) as file:
-            tensors = [file.get_tensor(name)[0].float() for name in TENSORS]
+            tensors = [*read_frames(file), file.get_tensor("exposure"), file.get_tensor("cut")]
     except (SafetensorError, FileNotFoundError) as error:
         raise ValueError(f"{path} is missing or damaged ({error}). {REMEDY}") from error
     if not all(tensor.isfinite().all() for tensor in tensors):
         raise ValueError(f"{path} holds NaN or infinity. {REMEDY}")
-    layers, albedo, normal, motion, view_by_columns, exposure, cut = tensors
-    guides = Guides(albedo[..., :3], normal[..., :3] @ view_by_columns[0, :3, :3], motion)
-    return Frame(guides, layers[..., :3].movedim(1, -2), exposure, cut == 0)
+    layers, albedo, normal, motion, exposure, cut = (tensor[0].float() for tensor in tensors)
+    return Frame(Guides(albedo, normal, motion), layers.movedim(1, -2), exposure, cut == 0)
 
 
 def _read_clip(path: Path) -> Clip:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -50,5 +49,5 @@ class Rae(Direct):
         if torch.is_grad_enabled() and not self._state[0].requires_grad:
             self._state = [like_history(image.clone()) for image in self._state]
         network = partial(self._forward, state=self._state, has_history=self._has_history)
-        color, self._state = self._run(cast(nn.Module, network), features)
+        color, self._state = self._run(network, features)
         return [color]

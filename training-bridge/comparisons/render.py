@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from steadylight_training.budget import CAP
+from steadylight_training.command import run_command
 from steadylight_training.processes import ALONE
 
-from .command import run_command
 from .inputs import Clip, find_clips, read_frame
 from .methods import METHODS, load_weights
 from .player import Player
@@ -106,4 +106,4 @@ def write_pfm(path: Path, image: Tensor) -> None:
 
 
 if __name__ == "__main__":
-    run_command(main)
+    run_command(main, "Give fewer --rows, or smaller clips.", "Interrupted.")

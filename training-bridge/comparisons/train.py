@@ -13,11 +13,11 @@ import torch
 from steadylight_training.batches import EPISODE_STEPS, draw_batch
 from steadylight_training.checkpoint import Checkpoint, run_settings
 from steadylight_training.clips import REFERENCE_FRAMES, Dataset, ShardFile, find_shards, load_shards
+from steadylight_training.command import run_command
 from steadylight_training.processes import ALONE
 from steadylight_training.schedule import learning_rate, sampler_fade
 from steadylight_training.train import CHECKPOINT_SECONDS
 
-from .command import run_command
 from .learner import Learner
 from .methods import METHODS, checkpoint_path
 
@@ -119,4 +119,4 @@ def _take_step(
 
 
 if __name__ == "__main__":
-    run_command(main)
+    run_command(main, "Lower --batch, or give fewer shards.")

@@ -1,7 +1,7 @@
 """Loads the shards that `steadylight dataset` writes."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -83,6 +83,14 @@ def scenes_of(files: list[ShardFile]) -> list[str]:
     return sorted({file.scene for file in files})
 
 
+def read_frames(file: Any) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    """From an open safetensors file, the fields of `Clips` that every frame has."""
+    layers, albedo, normal = (file.get_tensor(name)[..., :3].contiguous() for name in ("layers", "albedo", "normal"))
+    # The matrices are stored by columns, so row vectors multiply them from the left.
+    view_normal = (normal.float() @ file.get_tensor("viewFromWorld")[..., None, :3, :3]).half()
+    return layers, albedo, view_normal, file.get_tensor("motion")
+
+
 def _read_header(path: Path) -> ShardFile:
     try:
         with safe_open(path, "pt") as file:
@@ -117,20 +125,13 @@ def _read_header(path: Path) -> ShardFile:
 
 def _load_shard(path: Path, device: torch.device) -> Shard:
     with safe_open(path, "pt", str(device)) as file:
-        layers, albedo, normal, reference = (
-            file.get_tensor(name)[..., :3].contiguous() for name in ("layers", "albedo", "normal", "reference")
-        )
-        rotation = file.get_tensor("viewFromWorld")[..., None, :3, :3]
-        motion = file.get_tensor("motion")
+        clips = Clips(*read_frames(file), file.get_tensor("reference")[..., :3].contiguous())
         metadata = file.metadata()
-    # The matrices are stored by columns, so row vectors multiply them from the left.
-    view_normal = (normal.float() @ rotation).half()
-    clips = Clips(layers, albedo, view_normal, motion, reference)
     # The trainer drops gradients that are not finite, so such a clip would silently waste each step that drew it.
     for name, tensor in clips._asdict().items():
         if not tensor.isfinite().all():
             raise _damaged(path, f"{name} holds NaN or infinity")
-    return Shard(clips, metadata.get("continuous") == "true", metadata.get("outside") == "true", len(layers))
+    return Shard(clips, metadata.get("continuous") == "true", metadata.get("outside") == "true", len(clips.layers))
 
 
 def _damaged(path: Path, cause: str) -> ValueError:

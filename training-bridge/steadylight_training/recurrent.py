@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar, cast
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from .budget import expected_counts, trace
 from .features import denoiser_features, geometry_features, sampler_features
@@ -62,7 +62,7 @@ class Loop:
         memory = self._filter_frame((full, half, quarter), frame.guides, frame.warped, radiance, counts)
         return memory, [full, half, quarter]
 
-    def _run(self, network: nn.Module, features: Tensor) -> Any:
+    def _run(self, network: Callable[[Tensor], Any], features: Tensor) -> Any:
         # The cache of cast weights would outlive a CUDA graph's capture.
         with torch.autocast(features.device.type, torch.bfloat16, enabled=self.fused, cache_enabled=False):
             return network(features.permute(0, 3, 1, 2))

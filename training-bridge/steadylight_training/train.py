@@ -15,6 +15,7 @@ from tqdm import tqdm
 from .batches import EPISODE_STEPS, draw_batch
 from .checkpoint import Checkpoint, differences, restore, run_settings
 from .clips import Dataset, find_shards, load_shards, scenes_of
+from .command import run_command
 from .export import export_model, load_model
 from .networks import PRESETS, build_networks
 from .processes import Processes, join_processes
@@ -147,12 +148,4 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main(sys.argv[1:])
-    except (ValueError, OSError) as error:
-        sys.exit(f"error: {error}")
-    except torch.OutOfMemoryError:
-        sys.exit("error: The GPU is out of memory. Lower --batch, give fewer shards, or share them out with torchrun.")
-    except KeyboardInterrupt:
-        print("Interrupted. Run the same command again to resume from the last checkpoint.", file=sys.stderr)
-        sys.exit(130)
+    run_command(main, "Lower --batch, give fewer shards, or share them out with torchrun.")
