@@ -1,7 +1,7 @@
 import * as THREE from 'three';
 
 const SOFTBOXES = [
-  { towards: new THREE.Vector3(-0.55, 0.75, 0.55).normalize(), radians: 0.36, radiance: 9 },
+  { towards: new THREE.Vector3(-0.4, 0.9, 0.4).normalize(), radians: 0.36, radiance: 6 },
   { towards: new THREE.Vector3(0.9, 0.45, 0.3).normalize(), radians: 0.4, radiance: 2 },
   { towards: new THREE.Vector3(0.2, 0.7, -0.8).normalize(), radians: 0.3, radiance: 4 },
 ];
@@ -14,7 +14,7 @@ export function studioPanorama(): THREE.Texture {
   for (let texel = 0; texel < width * height; texel++) {
     const [u, v] = [((texel % width) + 0.5) / width, (Math.floor(texel / width) + 0.5) / height];
     direction.setFromSphericalCoords(1, Math.PI * (1 - v), Math.PI * (1.5 - 2 * u));
-    let radiance = 0.4 - 0.15 * direction.y;
+    let radiance = 0.5 + 0.1 * direction.y;
     for (const { towards, radians, radiance: peak } of SOFTBOXES) {
       radiance += peak * (1 - THREE.MathUtils.smoothstep(direction.angleTo(towards), 0.8 * radians, radians));
     }

@@ -26,23 +26,14 @@ export interface BackdropView {
   readonly tone: Tone;
   /** Whether a scene without a background is transparent there, rather than black. */
   readonly alpha: boolean;
+  /** Whether the frame has the background in it already. */
+  readonly isTraced: boolean;
 }
 
 const WHITE: FloatImage = { width: 1, height: 1, data: Float32Array.of(1, 1, 1, 1) };
 const LARGEST_HALF = 65_504;
 const UNMAPPED: Tone = { toneMap: 'linear', exposure: 0 };
 const ADDRESS_MODES = { repeat: 'repeat', clamp: 'clamp-to-edge', mirror: 'mirror-repeat' } as const;
-
-/** Whether the background is what the tracer shows by itself. Glass then refracts it exactly. */
-export function isBackgroundTraced(scene: ThreeScene): boolean {
-  return (
-    scene.background !== null &&
-    scene.background === scene.environment &&
-    (scene.backgroundBlurriness === 0 || scene.environment.isRenderTargetTexture) &&
-    scene.backgroundIntensity === scene.environmentIntensity &&
-    scene.backgroundRotation.equals(scene.environmentRotation)
-  );
-}
 
 /** Shows `scene.background` behind a frame that was traced over nothing. */
 export class Backdrop {
@@ -67,7 +58,7 @@ export class Backdrop {
 
   draw(foreground: GPUTexture, output: GPUTexture, view: BackdropView, isPremultiplied: boolean): void {
     const { background, backgroundBlurriness } = view.scene;
-    const isPicture = background && 'isTexture' in background && !isBackgroundTraced(view.scene);
+    const isPicture = background && 'isTexture' in background && !view.isTraced;
     const texture = isPicture ? background : undefined;
     watchTexture(this.#watch, texture);
     this.#watch.number(texture && backgroundBlurriness);

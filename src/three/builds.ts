@@ -1,8 +1,7 @@
 import type { Camera as ThreeCamera, Scene as ThreeScene } from 'three';
 import { Renderer, type RendererOptions } from '../pipeline/renderer.ts';
-import type { SettingsChanges } from '../pipeline/settings.ts';
+import type { RenderSettings, SettingsChanges } from '../pipeline/settings.ts';
 import type { Environment } from '../scene/scene.ts';
-import { isBackgroundTraced } from './backdrop.ts';
 import { EnvironmentMirror } from './environment.ts';
 import { SceneMirror, type SceneState } from './scene-mirror.ts';
 import { Sources } from './sources.ts';
@@ -22,9 +21,11 @@ export interface Shown {
 
 type BuildOptions = Omit<RendererOptions, 'scene'>;
 
-export function backgroundOf(scene: ThreeScene): 'environment' | 'transparent' {
-  return isBackgroundTraced(scene) ? 'environment' : 'transparent';
-}
+/** What a frame needs to know of the scene that is in use. */
+export interface Synced extends SceneState, Pick<Shown, 'scene'>, Pick<RenderSettings, 'background'> {}
+
+/** After this many builds in a row that were out of date when they were ready, the user is told. */
+const MOST_LATE_BUILDS = 8;
 
 /** Keeps one build in use and in step with the scene, while the next is made behind it. */
 export class Builds {
@@ -36,6 +37,7 @@ export class Builds {
   #next: Build | undefined;
   /** The mirror of a build that failed. Only a change to what that saw is worth another try. */
   #failed: SceneMirror | undefined;
+  #lateBuilds = 0;
 
   static async create(shown: Shown, options: BuildOptions, warn: Warn): Promise<Builds> {
     const builds = new Builds(options, warn);
@@ -60,7 +62,8 @@ export class Builds {
   }
 
   /** Takes up a finished build, and brings the build in use up to date as far as that can be done in place. */
-  sync({ scene, camera }: Shown): SceneState & { readonly scene: ThreeScene } {
+  sync({ scene, camera }: Shown): Synced {
+    const isNew = this.#next !== undefined;
     if (this.#next) {
       this.#current.renderer.dispose();
       this.#current = this.#next;
@@ -75,7 +78,12 @@ export class Builds {
     build.environment = environment;
     const isStale = state.isStale || scene !== mirror.root;
     if (!isStale) this.#failed = undefined;
-    return { ...state, isStale, scene: mirror.root };
+    this.#lateBuilds = isStale ? this.#lateBuilds + Number(isNew) : 0;
+    if (this.#lateBuilds === MOST_LATE_BUILDS) {
+      const remedy = 'Animate with transforms, bones or morph targets, and hide objects rather than add them.';
+      this.#sources.warn(scene, `objects, vertices or texels keep changing, so they lag and flicker. ${remedy}`);
+    }
+    return { ...state, isStale, scene: mirror.root, background: backgroundOf(mirror.root, state) };
   }
 
   /** False if the scene is still as it was when a build failed. */
@@ -111,7 +119,11 @@ export class Builds {
     const mirror = new SceneMirror(this.#sources, scene, camera);
     const { pose, skyLights } = mirror.first;
     try {
-      const start = { pose, environment: this.#environment.update(scene, skyLights), background: backgroundOf(scene) };
+      const start = {
+        pose,
+        environment: this.#environment.update(scene, skyLights),
+        background: backgroundOf(scene, mirror.first),
+      };
       const renderer = await Renderer.create({ ...options, ...start, scene: await mirror.toScene() });
       for (const warning of renderer.tracer.warnings) this.#sources.warn(scene, warning);
       this.#failed = undefined;
@@ -121,4 +133,16 @@ export class Builds {
       throw error;
     }
   }
+}
+
+/** The tracer shows a background that is just the environment, and glass then refracts it exactly. */
+function backgroundOf(scene: ThreeScene, { skyLights }: SceneState): RenderSettings['background'] {
+  const { background, environment } = scene;
+  if (!environment || background !== environment) return 'transparent';
+  const isSame =
+    scene.backgroundBlurriness === 0 &&
+    scene.backgroundIntensity === scene.environmentIntensity &&
+    scene.backgroundRotation.equals(scene.environmentRotation) &&
+    skyLights.length === 0;
+  return isSame || environment.isRenderTargetTexture ? 'environment' : 'transparent';
 }

@@ -92,7 +92,7 @@ export class RectangleMirror implements Mirror {
   readonly #watch = new Watch();
   readonly #frame: Matrix4;
   readonly #size: Vector3;
-  readonly #glow: { look: Look };
+  readonly #glow: { current: Look };
   #slot: Slot | undefined;
 
   constructor(stage: Stage, source: RectAreaLight) {
@@ -102,7 +102,7 @@ export class RectangleMirror implements Mirror {
     this.#object = stage.addObject(this.#node, RECTANGLE);
     this.#frame = source.matrixWorld.clone();
     this.#size = source.scale.clone();
-    this.#glow = { look: glowOf(source) };
+    this.#glow = { current: glowOf(source) };
     stage.movingNodes.add(this.#node);
   }
 
@@ -112,7 +112,7 @@ export class RectangleMirror implements Mirror {
     this.#watch.color(color);
     this.#watch.number(intensity);
     if (this.#watch.hasChanged()) {
-      this.#glow.look = glowOf(this.#source);
+      this.#glow.current = glowOf(this.#source);
       this.#slot = materials.take(this.#glow, NO_TINT, this.#slot) as Slot;
       this.#stage.setMaterial(this.#object, this.#slot.index);
     }

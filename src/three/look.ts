@@ -79,16 +79,20 @@ export function lookOf(source: ThreeMaterial, warn: Warn): Look {
 
 /** Whether vertices made for `built` also suit `wanted`. Spare UVs and tangents do no harm. */
 export function servesNeeds(built: VertexNeeds, wanted: VertexNeeds): boolean {
-  const trimmed = {
-    ...built,
-    uvChannels: built.uvChannels.slice(0, wanted.uvChannels.length),
-    tangents: wanted.tangents && built.tangents,
-  };
-  return keyOfNeeds(trimmed) === keyOfNeeds(wanted);
+  return (
+    shapeKey(built) === shapeKey(wanted) &&
+    wanted.uvChannels.every((channel, uvSet) => built.uvChannels[uvSet] === channel) &&
+    (!wanted.tangents || JSON.stringify(built.tangents) === JSON.stringify(wanted.tangents))
+  );
 }
 
 export function keyOfNeeds(needs: VertexNeeds): string {
-  return JSON.stringify(needs, (name, value) => (name === 'heights' ? (value as ImageRecipe).key : value));
+  return `${shapeKey(needs)} ${needs.uvChannels} ${JSON.stringify(needs.tangents)}`;
+}
+
+function shapeKey({ hasColors, isFlat, isInsideOut, displacement }: VertexNeeds): string {
+  const flags = `${Number(hasColors) + 2 * Number(isFlat) + 4 * Number(isInsideOut)}`;
+  return displacement ? flags + JSON.stringify({ ...displacement, heights: displacement.heights.key }) : flags;
 }
 
 /** The texture's transform less its offset and scale, which do not turn the tangents. */

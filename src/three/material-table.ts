@@ -2,7 +2,11 @@ import type { BufferAttribute } from 'three';
 import { DEFAULT_MATERIAL, type Material, type TextureRef, type TextureSlot } from '../scene/material.ts';
 import type { ImageRecipe } from './images.ts';
 import type { Look } from './look.ts';
-import type { LookSource } from './sources.ts';
+
+/** What a material looks like now. */
+export interface LookSource {
+  readonly current: Look;
+}
 
 /** An instance's colour, with 16 bits for each channel. */
 export type Tint = number;
@@ -61,9 +65,9 @@ export class MaterialTable {
   /** The up-to-date slot for an object that has had `held`, or undefined if none is left. Ask `canShow` first. */
   take(source: LookSource, tint: Tint, held?: Slot): Slot | undefined {
     const slot = held?.source === source && held.tint === tint ? held : this.#exchange(source, tint, held);
-    if (slot && slot.look !== source.look) {
-      slot.look = source.look;
-      this.edits.set(slot.index, this.#materialOf(source.look, tint));
+    if (slot && slot.look !== source.current) {
+      slot.look = source.current;
+      this.edits.set(slot.index, this.#materialOf(source.current, tint));
     }
     return slot;
   }

@@ -4,7 +4,7 @@ import { type Look, servesNeeds, type VertexNeeds } from './look.ts';
 import { NO_TINT, type Slot, tintOf } from './material-table.ts';
 import { type AnyMesh, instanceCount, MeshNodes } from './mesh-nodes.ts';
 import { cornerRange } from './primitive.ts';
-import type { GeometryState, LookSource } from './sources.ts';
+import type { FollowedGeometry, FollowedMaterial, GeometryState } from './sources.ts';
 import type { Mirror, Stage } from './stage.ts';
 import { Watch } from './watch.ts';
 
@@ -16,6 +16,8 @@ interface Part {
   /** Its instances' objects follow. */
   readonly firstObject: number;
   readonly slots: (Slot | undefined)[];
+  material: FollowedMaterial;
+  /** What its slots show. */
   look?: Look;
 }
 
@@ -23,11 +25,12 @@ export class MeshMirror implements Mirror {
   triangles = 0;
   readonly #stage: Stage;
   readonly #mesh: AnyMesh;
-  readonly #geometry: GeometryState;
+  readonly #geometry: FollowedGeometry;
+  readonly #builtGeometry: GeometryState;
   readonly #materialCount: number;
   readonly #nodes: MeshNodes;
   readonly #parts: Part[];
-  readonly #tints = new Watch();
+  readonly #tints: Watch | undefined;
 
   constructor(stage: Stage, mesh: AnyMesh) {
     const { geometry } = mesh;
@@ -35,6 +38,8 @@ export class MeshMirror implements Mirror {
     this.#stage = stage;
     this.#mesh = mesh;
     this.#geometry = sources.geometry(geometry);
+    this.#builtGeometry = this.#geometry.current;
+    this.#tints = mesh.isInstancedMesh && new Watch();
     this.#materialCount = materialCount(mesh);
     const drawn = (Array.isArray(mesh.material) ? geometry.groups : [undefined]).flatMap((group) => {
       const materialIndex = group?.materialIndex ?? 0;
@@ -44,29 +49,30 @@ export class MeshMirror implements Mirror {
     const nodes = new MeshNodes(stage, mesh, drawn.length);
     this.#nodes = nodes;
     this.#parts = drawn.map(({ materialIndex, material, range }, part) => {
-      const { needs } = sources.material(material).look;
+      const followed = sources.material(material);
+      const { needs } = followed.current;
       const primitive = sources.primitive(geometry, range, needs);
       const firstObject = stage.objects.length;
       for (let i = 0; i < nodes.instances; i++) stage.addObject(nodes.node(part, i), primitive, nodes.skin);
       this.triangles += (nodes.instances * (range.end - range.start)) / 3;
-      return { materialIndex, needs, firstObject, slots: [] };
+      return { materialIndex, needs, firstObject, slots: [], material: followed };
     });
   }
 
   update(): boolean {
     const mesh = this.#mesh;
-    const { sources } = this.#stage;
-    let isShown = this.#nodes.update();
-    isShown &&= sources.geometry(mesh.geometry) === this.#geometry && materialCount(mesh) === this.#materialCount;
-    if (mesh.isInstancedMesh) watchAttribute(this.#tints, mesh.instanceColor ?? null);
-    const hasNewTints = mesh.isInstancedMesh && this.#tints.hasChanged();
+    const hasSameGeometry = mesh.geometry === this.#geometry.subject && this.#geometry.current === this.#builtGeometry;
+    let isShown = this.#nodes.update() && hasSameGeometry && materialCount(mesh) === this.#materialCount;
+    if (this.#tints) watchAttribute(this.#tints, mesh.instanceColor ?? null);
+    const hasNewTints = this.#tints?.hasChanged();
     for (let index = 0; index < this.#parts.length; index++) {
       const part = this.#parts[index];
       const material = materialAt(mesh, part.materialIndex);
-      const source = material && sources.material(material);
+      if (material && material !== part.material.subject) part.material = this.#stage.sources.material(material);
+      const look = part.material.current;
       if (hasNewTints) part.look = undefined;
-      if (source && source.look !== part.look && !this.#dress(part, source)) isShown = false;
-      this.#nodes.show(index, source?.look.isDrawn ? instanceCount(mesh) : 0);
+      if (look !== part.look && !this.#dress(part, look)) isShown = false;
+      this.#nodes.show(index, material && look.isDrawn ? instanceCount(mesh) : 0);
     }
     return isShown;
   }
@@ -76,14 +82,13 @@ export class MeshMirror implements Mirror {
   }
 
   /** Where this fails, the part keeps its old look until the next build. */
-  #dress(part: Part, source: LookSource): boolean {
-    const { look } = source;
+  #dress(part: Part, look: Look): boolean {
     const { materials } = this.#stage;
     if (!servesNeeds(part.needs, look.needs) || !materials.canShow(look)) return false;
     const colors = this.#mesh.instanceColor;
     for (let instance = 0; instance < this.#nodes.instances; instance++) {
       const tint = colors && instance < colors.count ? tintOf(colors, instance) : NO_TINT;
-      const slot = materials.take(source, tint, part.slots[instance]);
+      const slot = materials.take(part.material, tint, part.slots[instance]);
       if (!slot) return false;
       part.slots[instance] = slot;
       this.#stage.setMaterial(part.firstObject + instance, slot.index);

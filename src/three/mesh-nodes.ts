@@ -16,8 +16,8 @@ export function instanceCount(mesh: AnyMesh): number {
   return mesh.isInstancedMesh ? Math.min(mesh.count, mesh.instanceMatrix?.count ?? 0) : 1;
 }
 
-function boneCount({ skeleton, geometry: { attributes } }: AnyMesh): number {
-  return skeleton && attributes.skinIndex && attributes.skinWeight ? skeleton.bones.length : 0;
+function boneCount({ skeleton, geometry }: AnyMesh): number {
+  return skeleton && geometry.attributes.skinIndex && geometry.attributes.skinWeight ? skeleton.bones.length : 0;
 }
 
 /** Where a mesh is: a node for each instance of each of its parts, which can be hidden apart, and one for each bone. */
@@ -31,17 +31,19 @@ export class MeshNodes {
   readonly #morphTargets: number;
   readonly #bones: number;
   readonly #firstJoint: number;
-  readonly #watch = new Watch();
+  /** For instances. A plain mesh is compared with the pose itself. */
+  readonly #watch: Watch | undefined;
   readonly #isBroken: boolean[] = [];
   readonly #builtSpread: number;
   #hasScattered = false;
-  #isPlaced = false;
+  #placings = 0;
 
   constructor(stage: Stage, mesh: AnyMesh, parts: number) {
     const { position = [], normal = [] } = mesh.geometry.morphAttributes;
     this.#stage = stage;
     this.#mesh = mesh;
     this.#parts = parts;
+    this.#watch = mesh.isInstancedMesh && new Watch();
     this.instances = instanceCount(mesh);
     this.#morphTargets = Math.max(position.length, normal.length);
     this.#first = stage.poses.addNodes(parts * this.instances, this.#morphTargets);
@@ -60,9 +62,7 @@ export class MeshNodes {
   /** Gives false if the mesh has outgrown its nodes. */
   update(): boolean {
     const mesh = this.#mesh;
-    this.#watch.numbers(mesh.matrixWorld.elements);
-    watchAttribute(this.#watch, mesh.instanceMatrix ?? null);
-    if (this.#watch.hasChanged()) this.#place();
+    if (this.#hasMoved()) this.#place();
     if (this.#morphTargets > 0) this.#morph();
     const hasSameBones = boneCount(mesh) === this.#bones;
     if (hasSameBones && this.#bones > 0) this.#placeJoints(mesh as SkinnedMesh);
@@ -76,6 +76,18 @@ export class MeshNodes {
     }
   }
 
+  #hasMoved(): boolean {
+    const { matrixWorld, instanceMatrix } = this.#mesh;
+    if (!this.#watch) {
+      return (
+        this.#parts > 0 && (this.#isBroken[0] !== false || !this.#stage.poses.isAt(this.#first, matrixWorld.elements))
+      );
+    }
+    this.#watch.numbers(matrixWorld.elements);
+    watchAttribute(this.#watch, instanceMatrix ?? null);
+    return this.#watch.hasChanged();
+  }
+
   #place(): void {
     const { poses, sources } = this.#stage;
     const { matrixWorld, instanceMatrix } = this.#mesh;
@@ -87,8 +99,7 @@ export class MeshNodes {
       this.#isBroken[instance] = !isPlaced;
       if (!isPlaced) sources.warn(this.#mesh, 'what has a NaN or infinite transform is left out.');
     }
-    if (this.#isPlaced) sources.moved.add(this.#mesh);
-    this.#isPlaced = true;
+    if (++this.#placings === 2) sources.moved.add(this.#mesh);
     this.#hasScattered = this.#spread() > MOST_SPREADING * this.#builtSpread;
   }
 

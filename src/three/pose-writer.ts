@@ -26,15 +26,18 @@ export class PoseWriter {
     return first;
   }
 
+  isAt(node: number, elements: readonly number[]): boolean {
+    const matrices = this.#matrices;
+    for (let i = 0; i < 16; i++) if (matrices[16 * node + i] !== Math.fround(elements[i])) return false;
+    return true;
+  }
+
   /** Gives false, and leaves the node where it was, if the matrix is not finite. */
   place(node: number, elements: readonly number[]): boolean {
+    if (this.isAt(node, elements)) return true;
     const matrices = this.#matrices;
-    const at = 16 * node;
-    let same = 0;
-    while (same < 16 && matrices[at + same] === Math.fround(elements[same])) same++;
-    if (same === 16) return true;
-    for (let i = same; i < 16; i++) if (!Number.isFinite(Math.fround(elements[i]))) return false;
-    for (let i = same; i < 16; i++) matrices[at + i] = elements[i];
+    for (let i = 0; i < 16; i++) if (!Number.isFinite(Math.fround(elements[i]))) return false;
+    for (let i = 0; i < 16; i++) matrices[16 * node + i] = elements[i];
     this.#pose = undefined;
     return true;
   }

@@ -94,7 +94,7 @@ export class SceneMirror {
 
   #beginRound(): void {
     if (this.root.matrixWorldAutoUpdate) this.root.updateMatrixWorld();
-    this.#stage.sources.beginRound();
+    this.#stage.sources.round++;
   }
 
   #walk(camera: Camera): SceneState {

@@ -9,71 +9,76 @@ import { type ThreeMaterial, watchMaterial } from './three-material.ts';
 import type { Warn } from './warnings.ts';
 import { Watch } from './watch.ts';
 
-/** What a material looks like now. */
-export interface LookSource {
-  readonly look: Look;
-}
-
 /** One state of a geometry, with what has been made from it. */
 export type GeometryState = Map<string, Promise<Primitive>>;
 
-interface Followed<Value> {
-  readonly watch: Watch;
-  round: number;
-  value: Value;
+interface Recipe<Subject, Value> {
+  readonly watch: (watch: Watch, subject: Subject) => void;
+  readonly convert: (subject: Subject, warn: Warn) => Value;
 }
+
+const MATERIAL: Recipe<ThreeMaterial, Look> = { watch: watchMaterial, convert: lookOf };
+const GEOMETRY: Recipe<BufferGeometry, GeometryState> = { watch: watchGeometry, convert: () => new Map() };
+
+/** A material or geometry. However many meshes share it, it is checked once in each round. */
+export class Followed<Subject, Value> {
+  readonly subject: Subject;
+  readonly #sources: Sources;
+  readonly #recipe: Recipe<Subject, Value>;
+  readonly #watch = new Watch();
+  #round = -1;
+  #value: Value | undefined;
+
+  constructor(sources: Sources, subject: Subject, recipe: Recipe<Subject, Value>) {
+    this.subject = subject;
+    this.#sources = sources;
+    this.#recipe = recipe;
+  }
+
+  /** Another object whenever the subject has changed. */
+  get current(): Value {
+    if (this.#round !== this.#sources.round) {
+      this.#round = this.#sources.round;
+      this.#recipe.watch(this.#watch, this.subject);
+      if (this.#watch.hasChanged()) this.#value = undefined;
+    }
+    this.#value ??= this.#recipe.convert(this.subject, this.#sources.warn);
+    return this.#value;
+  }
+}
+
+export type FollowedMaterial = Followed<ThreeMaterial, Look>;
+export type FollowedGeometry = Followed<BufferGeometry, GeometryState>;
 
 /** Follows the materials and geometries of a scene, and keeps what was converted for the next build. */
 export class Sources {
   readonly warn: Warn;
   /** Meshes whose transform has changed since they were first seen. */
   readonly moved = new WeakSet<Object3D>();
-  readonly #materials = new WeakMap<Material, Followed<{ look: Look }>>();
-  readonly #geometries = new WeakMap<BufferGeometry, Followed<GeometryState>>();
+  /** Counts the times that the scene has been looked at. */
+  round = 0;
+  readonly #materials = new WeakMap<Material, FollowedMaterial>();
+  readonly #geometries = new WeakMap<BufferGeometry, FollowedGeometry>();
   #images = new Map<string, ByteImage>();
-  #round = 0;
 
   constructor(warn: Warn) {
     this.warn = warn;
   }
 
-  /** However many meshes share a material or geometry, it is checked once in each round. */
-  beginRound(): void {
-    this.#round++;
+  material(material: Material): FollowedMaterial {
+    const followed = this.#materials.get(material) ?? new Followed(this, material as ThreeMaterial, MATERIAL);
+    this.#materials.set(material, followed);
+    return followed;
   }
 
-  /** The same object for as long as the material lives. Its `look` is replaced when the material changes. */
-  material(material: Material): LookSource {
-    let followed = this.#materials.get(material);
-    if (followed?.round === this.#round) return followed.value;
-    const watch = followed?.watch ?? new Watch();
-    watchMaterial(watch, material as ThreeMaterial);
-    if (watch.hasChanged() || !followed) {
-      const look = lookOf(material as ThreeMaterial, this.warn);
-      followed ??= { watch, round: 0, value: { look } };
-      followed.value.look = look;
-      this.#materials.set(material, followed);
-    }
-    followed.round = this.#round;
-    return followed.value;
-  }
-
-  /** Another object whenever the geometry has changed. */
-  geometry(geometry: BufferGeometry): GeometryState {
-    let followed = this.#geometries.get(geometry);
-    if (followed?.round === this.#round) return followed.value;
-    const watch = followed?.watch ?? new Watch();
-    watchGeometry(watch, geometry);
-    if (watch.hasChanged() || !followed) {
-      followed = { watch, round: 0, value: new Map() };
-      this.#geometries.set(geometry, followed);
-    }
-    followed.round = this.#round;
-    return followed.value;
+  geometry(geometry: BufferGeometry): FollowedGeometry {
+    const followed = this.#geometries.get(geometry) ?? new Followed(this, geometry, GEOMETRY);
+    this.#geometries.set(geometry, followed);
+    return followed;
   }
 
   primitive(geometry: BufferGeometry, range: CornerRange, needs: VertexNeeds): Promise<Primitive> {
-    const made = this.geometry(geometry);
+    const made = this.geometry(geometry).current;
     const key = `${range.start} ${range.end} ${keyOfNeeds(needs)}`;
     const primitive = made.get(key) ?? convertPrimitive(geometry, range, needs, this.warn);
     made.set(key, primitive);

@@ -63,7 +63,8 @@ function watchPhysicalFactors(watch: Watch, material: ThreeMaterial): void {
   watch.color(material.specularColor);
   watch.number(material.transmission);
   watch.number(material.thickness);
-  watch.color(material.attenuationColor);
+  // Each colour is several trips to memory, so those that have no effect are passed over.
+  if (material.transmission) watch.color(material.attenuationColor);
   watch.number(material.attenuationDistance);
   watch.number(material.dispersion);
   watch.number(material.clearcoat);
@@ -71,7 +72,7 @@ function watchPhysicalFactors(watch: Watch, material: ThreeMaterial): void {
   watch.number(material.clearcoatNormalScale?.x);
   watch.number(material.clearcoatNormalScale?.y);
   watch.number(material.sheen);
-  watch.color(material.sheenColor);
+  if (material.sheen) watch.color(material.sheenColor);
   watch.number(material.sheenRoughness);
   watch.number(material.iridescence);
   watch.number(material.iridescenceIOR);

@@ -8,7 +8,7 @@ import type { FrameReport, RendererOptions } from '../pipeline/renderer.ts';
 import type { RenderSettings, SettingsChanges } from '../pipeline/settings.ts';
 import type { Camera, TaskOptions } from '../scene/scene.ts';
 import type { BackdropView } from './backdrop.ts';
-import { Builds, backgroundOf } from './builds.ts';
+import { Builds, type Synced } from './builds.ts';
 import { convertCamera } from './camera.ts';
 import { THREE } from './constants.ts';
 import { type Canvas, Screen } from './screen.ts';
@@ -153,23 +153,24 @@ export class ThreeRenderer {
     checkScene(this.scene);
     const camera = { ...convertCamera(this.camera, warn), lens: this.lens };
     const tone = convertTone(this.toneMapping, this.toneMappingExposure, warn);
-    const { pose, isStale, scene } = builds.sync(this);
+    const synced = builds.sync(this);
+    const { pose, isStale, scene } = synced;
     if (scene.fog) warn(scene, 'fog is ignored.');
     if (scene.overrideMaterial) warn(scene, 'overrideMaterial is ignored.');
     if (!isStale) this.#failure = undefined;
-    if (this.#jobs === 0) this.#catchUp(isStale);
-    return { request: { camera, pose }, view: { scene, camera, tone, alpha: this.#alpha } };
+    if (this.#jobs === 0) this.#catchUp(synced);
+    const isTraced = builds.renderer.settings.background === 'environment';
+    return { request: { camera, pose }, view: { scene, camera, tone, alpha: this.#alpha, isTraced } };
   }
 
   /** Starts the work for changes that cannot be made within a frame. A failure leaves the old state running. */
-  #catchUp(isStale: boolean): void {
+  #catchUp({ isStale, background }: Synced): void {
     const { builds, screen, warn } = this.#parts;
     const { settings } = builds.renderer;
     const report = (error: unknown): void => {
       if (!this.#isDisposed) warn(this.scene, `a change cannot be shown. ${messageOf(error)}`);
     };
     const follow = (changes: SettingsChanges): Promise<void> => this.#enqueue(() => builds.latest.configure(changes));
-    const background = backgroundOf(this.scene);
     if (background !== settings.background) follow({ background }).catch(report);
     const size: Size = screen.size ?? settings.size;
     if (![formatSize(settings.size), this.#refusedSize].includes(formatSize(size))) {

@@ -124,6 +124,14 @@ const CASES = {
     scene.background = panorama({ flipY: true });
     return mirror(scene, scene.background);
   },
+  'an ambient light, which does not brighten the background': (scene) => {
+    scene.background = scene.environment = panorama();
+    return [new THREE.AmbientLight(0xffffff, 2)];
+  },
+  'a blurred background': (scene) => {
+    Object.assign(scene, { background: panorama(), backgroundBlurriness: 0.2 });
+    return [];
+  },
   'a background with its own turn and intensity': (scene) => {
     Object.assign(scene, { background: panorama(), backgroundIntensity: 0.5 }).backgroundRotation.set(0.4, 2, 0);
     return [];

@@ -174,23 +174,23 @@ describe('changes', () => {
     const meshes = ['a', 'b', 'c'].map((name) => box(standard({ name })));
     const group = Object.assign(new THREE.Group().add(meshes[0]), { visible: false });
     const { root, camera, step } = await follow(group, meshes[1], meshes[2]);
-    const after = (change) => {
+    const shownAfter = (change) => {
       change();
       const { materials, isStale } = step();
       return materials.map(({ name }) => name).join('') + (isStale ? ' stale' : '');
     };
-    expect(after(() => {})).toBe('bc');
-    expect(after(() => Object.assign(group, { visible: true }))).toBe('abc');
-    expect(after(() => meshes[1].layers.set(2))).toBe('ac');
-    expect(after(() => camera.layers.enable(2))).toBe('abc');
-    expect(after(() => meshes[2].removeFromParent())).toBe('ab');
-    expect(after(() => meshes[1].removeFromParent())).toBe('a stale');
-    expect(after(() => group.add(meshes[1], meshes[2], new THREE.Group()))).toBe('abc');
+    expect(shownAfter(() => {})).toBe('bc');
+    expect(shownAfter(() => Object.assign(group, { visible: true }))).toBe('abc');
+    expect(shownAfter(() => meshes[1].layers.set(2))).toBe('ac');
+    expect(shownAfter(() => camera.layers.enable(2))).toBe('abc');
+    expect(shownAfter(() => meshes[2].removeFromParent())).toBe('ab');
+    expect(shownAfter(() => meshes[1].removeFromParent())).toBe('a stale');
+    expect(shownAfter(() => group.add(meshes[1], meshes[2], new THREE.Group()))).toBe('abc');
     const added = Object.assign(box(), { visible: false });
-    expect(after(() => root.add(added))).toBe('abc');
-    expect(after(() => Object.assign(added, { visible: true }))).toBe('abc stale');
-    expect(after(() => added.removeFromParent())).toBe('abc');
-    expect(after(() => meshes[0].geometry.scale(2, 2, 2))).toBe('abc stale');
+    expect(shownAfter(() => root.add(added))).toBe('abc');
+    expect(shownAfter(() => Object.assign(added, { visible: true }))).toBe('abc stale');
+    expect(shownAfter(() => added.removeFromParent())).toBe('abc');
+    expect(shownAfter(() => meshes[0].geometry.scale(2, 2, 2))).toBe('abc stale');
   });
 
   test('materials can be edited and replaced without end, and only a new image takes a build', async () => {
@@ -234,11 +234,12 @@ describe('changes', () => {
     expect([state.materials[0].emissive, Math.max(...state.corners()), state.isStale]).toEqual([[5, 5, 5], 2, false]);
   });
 
-  for (const kind of ['MeshPhysicalMaterial', 'MeshPhongMaterial']) {
-    test(`every member of a ${kind} that conversion reads is watched`, () => {
+  for (const Kind of [THREE.MeshPhysicalMaterial, THREE.MeshPhongMaterial]) {
+    test(`every member of a ${Kind.name} that conversion reads is watched`, () => {
       const membersReadBy = (read) => {
         const names = new Set();
-        const material = new THREE[kind]({ normalMap: texture(1, 2, 3, 4), transparent: true });
+        const material = new Kind({ normalMap: texture(1, 2, 3, 4), transparent: true });
+        if (material.isMeshPhysicalMaterial) Object.assign(material, { transmission: 1, sheen: 1 });
         read(new Proxy(material, { get: (target, name) => names.add(name) && target[name] }));
         return [...names].filter((name) => name in material && name !== 'name');
       };

@@ -93,6 +93,29 @@ gpuTest('settings survive a rebuild, and disposing during one frees every buffer
   expect([live.size, warnings]).toEqual([0, []]);
 });
 
+gpuTest('a scene may start empty, and the studio stands in for a prefiltered environment', async ({ device }) => {
+  const scene = new THREE.Scene();
+  const { renderer, warnings, frame } = await start(device, { scene });
+  expect(await frame()).toEqual([0, 0, 0, 255, 0, 0, 0, 255]);
+  scene.add(tile('red', -0.5)).environment = scene.background = new THREE.WebGLRenderTarget().texture;
+  await renderer.renderAsync();
+  const shown = await frame();
+  expect(shown.slice(0, 4)).toEqual(RED);
+  expect(shown[5]).toBeGreaterThan(100);
+  expect(warnings).toEqual([expect.stringMatching(/render target .* built-in studio/)]);
+  renderer.dispose();
+});
+
+gpuTest('vertices that change in every frame are named once', async ({ device }) => {
+  const { red, renderer, warnings, frame } = await start(device);
+  while (warnings.length === 0) {
+    red.geometry.attributes.position.needsUpdate = true;
+    expect(await frame()).toEqual([...RED, ...BLUE]);
+  }
+  expect(warnings).toEqual([expect.stringMatching(/keep changing/)]);
+  renderer.dispose();
+});
+
 test('wrong arguments are named', async () => {
   const [scene, camera] = [new THREE.Scene(), new THREE.PerspectiveCamera()];
   await expect(ThreeRenderer.create({ scene: new THREE.Group(), camera })).rejects.toThrow(/scene is a Group/);
