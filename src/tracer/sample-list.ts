@@ -66,7 +66,6 @@ export class SampleList {
       batch: this.#batch,
       tileSums: resources.buffer('sample tile sums', 8 * (tiles + 1)),
       slots: resources.scratch('sample list', SLOT_BYTES * this.#batchSize + poolBytes(this.#batchSize)),
-      samplesTaken: resources.buffer('samples taken', 4),
       carries: resources.buffer('sample carries', 2 * SLOT_BYTES),
       radiance: this.#samples.radiance,
       tracedCounts: this.#samples.counts,
@@ -87,8 +86,8 @@ export class SampleList {
     const batchSize = blocksPerBatch * SAMPLES_PER_BLOCK;
     const lastBatch = Math.max(0, Math.ceil(total / batchSize) - 1);
     const lastBatchSize = total - lastBatch * batchSize;
-    const { pools, poolColumns } = poolShape(this.#device, this.#batchSize, Math.min(total, batchSize));
-    this.#request.write({ blocksPerBatch, lastBatch, lastBatchSize, maxCount, poolColumns, ...paths });
+    const shape = poolShape(this.#device, this.#batchSize, Math.min(total, batchSize));
+    this.#request.write({ blocksPerBatch, lastBatch, lastBatchSize, maxCount, ...shape, ...paths });
 
     const kernels = this.#kernels;
     const bindings = { ...this.#bindings, frame: uniform, counts };
@@ -97,7 +96,7 @@ export class SampleList {
     for (let batch = 0; batch <= lastBatch; batch++) {
       recorder.dispatch(kernels.beginBatch, bindings, 1);
       recorder.dispatchPixels(kernels.listSamples, bindings, size);
-      if (total > 0) traceBatch(bindings, pools);
+      if (total > 0) traceBatch(bindings, shape.pools);
       recorder.dispatchPixels(kernels.averageSamples, bindings, size);
     }
     return this.#samples;

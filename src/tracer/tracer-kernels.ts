@@ -12,7 +12,7 @@ import { lightKindsOf } from './lights/gpu-lights.ts';
 import { GpuSky } from './lights/gpu-sky.ts';
 import { ALL_MATERIAL_FEATURES, GpuMaterials, materialConstants } from './materials/materials.ts';
 import { ALL_PASSAGE_FEATURES, passageConstants } from './passage.ts';
-import { poolThreads } from './path-pools.ts';
+import { poolKind } from './path-pools.ts';
 
 /** The values of the geometry's and the materials' overrides: what a kernel can draw. */
 type Features = Readonly<Record<string, boolean>>;
@@ -45,7 +45,7 @@ export class TracerKernels {
     const deforms = !specialised || hasDeformers(scene);
     const setWith = (features: Features): KernelSet => {
       const constants = { hasInstances, ...features };
-      const threads = poolThreads(device);
+      const { threads } = poolKind(device);
       return {
         paths: new LazyKernel(device, tracePaths, { constants: { ...constants, THREADS: threads }, filtered }),
         guides: new LazyKernel(device, renderGuides, { constants: { ...constants, hasDeformers: deforms }, filtered }),

@@ -12,11 +12,9 @@ gpuTest('a list longer than 2^32 samples is cut into batches and counted exactly
   request.write({ blocksPerBatch: 1024, lastBatch, lastBatchSize: 2 ** 21 });
   const tileSums = resources.upload('tile sums', Uint32Array.of(0, 0, rest, 1024 * lastBatch));
   const batch = resources.buffer('batch', Batch.size);
-  const samplesTaken = resources.buffer('taken', 4);
   const kernel = await compileKernel(device, beginBatch);
   stageHarness(resources, { width: 1, height: 1 }).runFrame(({ recorder, uniform }) => {
-    for (let i = 0; i <= lastBatch; i++)
-      recorder.dispatch(kernel, { frame: uniform, request, tileSums, batch, samplesTaken }, 1);
+    for (let i = 0; i <= lastBatch; i++) recorder.dispatch(kernel, { frame: uniform, request, tileSums, batch }, 1);
   });
   const words = new Uint32Array(await readBuffer(device, batch));
   const member = (name) => words[Batch.members[name].offset / 4];

@@ -25,6 +25,8 @@ struct Nearest {
   instance: u32,
 }
 
+const NO_HIT = Nearest(0.0, NO_INDEX, NO_INDEX);
+
 fn isInstance(instance: u32) -> bool {
   return hasInstances && instance != NO_INDEX;
 }

@@ -176,8 +176,16 @@ fn stepSearch() {
   }
 }
 
-fn traceRay(ray: Ray, query: u32) -> Hit {
+// `likely` is the hit of a similar ray, or a miss. Its leaf is tested first, so that what lies behind is not visited.
+fn traceRayLike(ray: Ray, query: u32, likely: Nearest) -> Hit {
   beginSearch(ray, query);
+  if (likely.triangle != NO_INDEX && !isInstance(likely.instance) && isSearching()) {
+    search.leaves = rootGroup(likely.triangle >> 1u);
+  }
   while (isSearching()) { stepSearch(); }
   return hitOf(ray, search.nearest);
+}
+
+fn traceRay(ray: Ray, query: u32) -> Hit {
+  return traceRayLike(ray, query, NO_HIT);
 }

@@ -36,6 +36,8 @@ const GROUND_ID = 0xffffffffu;
 // Two lists: that of the ray being followed, and that of the nearest so far.
 var<private> crossings: array<Crossing, 2u * MAX_CROSSINGS>;
 var<private> coverageThreshold: f32;
+// What the pixel's last ray hit first.
+var<private> lastFirstHit = NO_HIT;
 
 fn passesAlphaTest(point: TrianglePoint) -> bool {
   return stoppingChance(point) > coverageThreshold;
@@ -68,8 +70,13 @@ fn followSight(camera: CameraRay, first: u32) -> Sight {
   sight.albedo = vec4f(1.0, 1.0, 1.0, 0.0);
   var ray = Ray(camera.origin, camera.direction, FAR);
   let cone = cameraCone();
+  var likely = lastFirstHit;
   loop {
-    let hit = traceRay(ray, select(CLOSEST_HIT, CLOSEST_UNCULLED_HIT, sight.crossings == 0u));
+    let hit = traceRayLike(ray, select(CLOSEST_HIT, CLOSEST_UNCULLED_HIT, sight.crossings == 0u), likely);
+    likely = NO_HIT;
+    if (sight.crossings == 0u) {
+      lastFirstHit = search.nearest;
+    }
     if (!isHit(hit)) {
       seeBeyondScene(&sight, ray);
       break;

@@ -1,5 +1,5 @@
-// Two lists in one texture, as the path kernel has no storage buffer to spare. x: the cluster of each triangle of the
-// light tree. y: for each object, 1 + the place of its first triangle in the former, or 0.
+// Two lists in one. x: the cluster of each triangle of the light tree. y: for each object, 1 + the place of its first
+// triangle in the former, or 0.
 @group(3) @binding(7) var emitterList: texture_2d<u32>;
 
 const EMITTER_LIST_WIDTH = 1024u;

@@ -14,19 +14,11 @@ struct PoolRay {
   owner: u32,
 }
 
-// A ray as the pool holds it.
-struct StoredRay {
-  column: u32,
-  isShadow: bool,
-  origin: vec4u,
-  direction: vec4u,
-}
-
 var<private> poolRay: PoolRay;
 var<workgroup> raysTaken: atomic<u32>;
 
-fn rowOfRay(row: u32, isShadow: bool) -> u32 {
-  return row + select(0u, SHADOW_ROWS, isShadow);
+fn rowOfRay(row: u32) -> u32 {
+  return row + select(0u, SHADOW_ROWS, poolRay.isShadow);
 }
 
 fn passesAlphaTest(point: TrianglePoint) -> bool {
@@ -40,24 +32,19 @@ fn passesAlphaTest(point: TrianglePoint) -> bool {
     return coverage == 1.0;
   }
   // Each surface that a ray crosses gets a dimension of its own, so that layers stop it independently.
-  let identity = slots[poolCell(rowOfRay(IDENTITY_ROW, poolRay.isShadow), poolRay.column)];
+  let identity = slots[poolCell(rowOfRay(IDENTITY_ROW), poolRay.column)];
   let dimension = hashPair(point.object + (identity.z << 24u), point.triangle);
   return random1(Sequence(identity.x, identity.y), dimension) < coverage;
 }
 
-// The paths' rays come first, as they are the longer.
-fn loadRay(place: u32, paths: u32) -> StoredRay {
-  let isShadow = place >= paths;
-  let column = select(place, place - paths, isShadow);
-  let origin = slots[poolCell(rowOfRay(ORIGIN_ROW, isShadow), column)];
-  return StoredRay(column, isShadow, origin, slots[poolCell(rowOfRay(DIRECTION_ROW, isShadow), column)]);
-}
-
-fn beginRay(stored: StoredRay) {
-  poolRay = PoolRay(stored.column, stored.isShadow, stored.origin.w);
-  let tMax = select(FAR, bitcast<f32>(stored.direction.w), stored.isShadow);
-  let ray = Ray(bitcast<vec3f>(stored.origin.xyz), bitcast<vec3f>(stored.direction.xyz), tMax);
-  beginSearch(ray, select(stored.direction.w & 3u, ANY_HIT, stored.isShadow));
+fn beginRay(column: u32, isShadow: bool) {
+  poolRay = PoolRay(column, isShadow, 0u);
+  let origin = slots[poolCell(rowOfRay(ORIGIN_ROW), column)];
+  let direction = slots[poolCell(rowOfRay(DIRECTION_ROW), column)];
+  poolRay.owner = origin.w;
+  let tMax = select(FAR, bitcast<f32>(direction.w), isShadow);
+  let ray = Ray(bitcast<vec3f>(origin.xyz), bitcast<vec3f>(direction.xyz), tMax);
+  beginSearch(ray, select(direction.w & 3u, ANY_HIT, isShadow));
 }
 
 fn endRay() {
@@ -77,16 +64,14 @@ fn tracePool(paths: u32, shadows: u32) {
   poolRay = PoolRay(NO_INDEX, false, 0u);
   loop {
     if (!isSearching()) {
-      let place = atomicAdd(&raysTaken, 1u);
-      // Asked for first, so that the waits for its memory and for the last ray's overlap.
-      let next = loadRay(min(place, paths + shadows - 1u), paths);
       if (poolRay.column != NO_INDEX) {
         endRay();
       }
+      let place = atomicAdd(&raysTaken, 1u);
       if (place >= paths + shadows) {
         break;
       }
-      beginRay(next);
+      beginRay(select(place, place - paths, place >= paths), place >= paths);
     }
     for (var i = 0u; i < STEPS_BETWEEN_CHANGES; i++) {
       if (isSearching()) {

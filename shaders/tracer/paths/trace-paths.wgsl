@@ -7,36 +7,22 @@
 // The order within a pool varies from run to run. No result depends on it.
 
 override THREADS = 256u;
-// Samples are taken in runs of neighbours, whose first rays share nodes and texels in the cache. Successive runs come
-// from different bands of the batch, so that no workgroup gets only the slow part of an image.
-const RUN = 256u;
-const BANDS = 16u;
-
-// Of the batch, by all workgroups.
-@group(0) @binding(3) var<storage, read_write> samplesTaken: atomic<u32>;
-
-struct Round {
-  oldPaths: u32,
-  shadows: u32,
-  firstSample: u32,
-  newPaths: u32,
-}
+// The samples of a batch are dealt to the workgroups in runs of this many.
+const RUN = 32u;
 
 // What the last shading left: paths that go on in the low half, and shadow rays in the high half.
 var<workgroup> added: atomic<u32>;
-var<workgroup> nextRound: Round;
+var<workgroup> lastAdded: u32;
 
-fn slotOfSample(sample: u32) -> u32 {
-  let runsPerBand = batch.size / (RUN * BANDS);
-  let run = sample / RUN;
-  return select(run, run % BANDS * runsPerBand + run / BANDS, run < runsPerBand * BANDS) * RUN + sample % RUN;
+// Each deal starts one workgroup further on, so that none keeps getting the same column of the image.
+fn slotOfSample(sample: u32, workgroup: u32) -> u32 {
+  let deal = sample / RUN;
+  return (deal * request.pools + (workgroup + deal) % request.pools) * RUN + sample % RUN;
 }
 
-fn planRound(allowed: u32) -> Round {
-  let left = atomicExchange(&added, 0u);
-  let room = min(request.poolColumns - (left & 0xffffu), allowed);
-  let first = min(atomicAdd(&samplesTaken, room), batch.size);
-  return Round(left & 0xffffu, left >> 16u, first, min(room, batch.size - first));
+fn samplesOfWorkgroup(workgroup: u32) -> u32 {
+  let inFullDeals = batch.size / (RUN * request.pools) * RUN;
+  return inFullDeals + min(batch.size - min(slotOfSample(inFullDeals, workgroup), batch.size), RUN);
 }
 
 fn beginPath(slot: u32, column: u32) {
@@ -90,30 +76,28 @@ fn shadePath(nearest: Nearest) {
 }
 
 @compute @workgroup_size(THREADS)
-fn main(
-  @builtin(workgroup_id) workgroup: vec3u,
-  @builtin(num_workgroups) pools: vec3u,
-  @builtin(local_invocation_index) thread: u32,
-) {
+fn main(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) thread: u32) {
   poolStart = (request.blocksPerBatch << BLOCK_BITS) + workgroup.x * POOL_ROWS * request.poolColumns;
-  // Half as much again as its share, so that none runs for long on a GPU that runs only a few at a time.
-  var allowed = 3u * batch.size / (2u * pools.x) + 1u;
+  let samples = samplesOfWorkgroup(workgroup.x);
+  var begun = 0u;
   loop {
     if (thread == 0u) {
-      nextRound = planRound(allowed);
+      lastAdded = atomicExchange(&added, 0u);
       atomicStore(&raysTaken, 0u);
     }
-    let plan = workgroupUniformLoad(&nextRound);
-    let paths = plan.oldPaths + plan.newPaths;
-    if (paths + plan.shadows == 0u) {
+    let left = workgroupUniformLoad(&lastAdded);
+    let oldPaths = left & 0xffffu;
+    let newPaths = min(request.poolColumns - oldPaths, samples - begun);
+    if (left == 0u && newPaths == 0u) {
       break;
     }
-    allowed -= plan.newPaths;
-    for (var i = thread; i < plan.newPaths; i += THREADS) {
-      beginPath(slotOfSample(plan.firstSample + i), plan.oldPaths + i);
+    for (var i = thread; i < newPaths; i += THREADS) {
+      beginPath(slotOfSample(begun + i, workgroup.x), oldPaths + i);
     }
+    begun += newPaths;
+    let paths = oldPaths + newPaths;
     storageBarrier();
-    tracePool(paths, plan.shadows);
+    tracePool(paths, left >> 16u);
     storageBarrier();
     for (var first = 0u; first < paths; first += THREADS) {
       let nearest = loadPath(min(first + thread, paths - 1u));

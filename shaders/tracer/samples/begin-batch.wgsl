@@ -2,7 +2,6 @@
 
 @group(0) @binding(3) var<storage, read> tileSums: array<vec2u>;
 @group(0) @binding(4) var<storage, read_write> batch: Batch;
-@group(0) @binding(5) var<storage, read_write> samplesTaken: u32;
 
 @compute @workgroup_size(1)
 fn main() {
@@ -10,7 +9,6 @@ fn main() {
   let isLast = index == request.lastBatch;
   let room = select(request.blocksPerBatch << BLOCK_BITS, request.lastBatchSize, isLast);
   let size = u32(clamp(placeInBatch(tileSums[tileCount()], index), 0, i32(room)));
-  samplesTaken = 0u;
   let tracedLow = batch.tracedLow + size;
   batch = Batch(index, size, select(index + 1u, 0u, isLast), tracedLow, batch.tracedHigh + u32(tracedLow < size));
 }

@@ -12,7 +12,8 @@ struct Request {
   bounces: u32,
   stream: u32,
   isWhiteNoise: u32,
-  // How many paths a workgroup holds at a time.
+  // The workgroups that trace a batch, and how many paths each holds at a time.
+  pools: u32,
   poolColumns: u32,
 }
 
