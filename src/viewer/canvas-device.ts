@@ -9,7 +9,6 @@ export type Canvases = Readonly<Record<'main' | 'left', HTMLCanvasElement>>;
 /** A device and the canvases that it draws to. */
 export interface CanvasDevice {
   readonly device: GPUDevice;
-  readonly canvases: Canvases;
   readonly hasTimer: boolean;
   /** The texture for this frame. The canvas is resized here, as that clears it and a frame follows at once. */
   nextTarget(side: keyof Canvases, size: Size): GPUTexture;
@@ -37,7 +36,6 @@ export async function connectCanvases(canvases: Canvases, onFault: (fault: Fault
   }
   return {
     device,
-    canvases,
     hasTimer: device.features.has('timestamp-query'),
     nextTarget(side, { width, height }) {
       const canvas = canvases[side];

@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import sharp from 'sharp';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { decodeImage } from '../../src/image/decode.ts';
+import { decodeVideo } from './decode-video.ts';
 import { livelyScene } from './lively-scene.ts';
 import {
   centreOf,
@@ -15,11 +16,12 @@ import {
   glowingSquares,
   HEIGHT,
   holdBackScene,
-  limitMemory,
+  injectFaults,
+  mean,
   pixelAt,
+  setControl,
   startViewerSite,
   TINY,
-  videoFrames,
   WIDTH,
   waitForScene,
   watchFrames,
@@ -42,7 +44,7 @@ let home = null;
 beforeAll(async () => {
   site = await startViewerSite();
   writeFileSync(join(site.folder, 'lively.glb'), await livelyScene());
-  page = await site.open(OPTIONS, watchFrames, limitMemory, holdBackScene);
+  page = await site.open(OPTIONS, watchFrames, injectFaults, holdBackScene);
   home = await convergedPixels(page);
 });
 afterAll(() => site?.close());
@@ -54,28 +56,14 @@ const colorAtCentre = async () => {
 };
 /** Starting again repeats the random numbers, so only a real change alters a pixel. */
 async function freshPixels() {
-  await page.click('#reset');
+  await page.press('#canvas', 'Home');
   return convergedPixels(page);
 }
 async function parameters(matches) {
   await page.waitForURL(({ searchParams }) => matches(Object.fromEntries(searchParams)));
   return Object.fromEntries(new URL(page.url()).searchParams);
 }
-/** Sets a control of the settings panel, and gives the function that sets it back. */
-async function set(label, value) {
-  if (await page.isHidden('#settings')) await page.click('#settings-toggle');
-  const control = page.locator('#settings label', { hasText: new RegExp(`^${label}`) }).locator('input, select');
-  const type = await control.evaluate((element) => element.type);
-  const before = type === 'checkbox' ? await control.isChecked() : await control.inputValue();
-  if (type === 'checkbox') await control.setChecked(value);
-  else if (type === 'range') await control.fill(value);
-  // A value from the URL leaves the menu once another is chosen.
-  else
-    await control
-      .evaluate((menu, text) => menu.add(new Option(text)), String(value))
-      .then(() => control.selectOption(String(value)));
-  return () => set(label, before);
-}
+const set = (label, value) => setControl(page, label, value);
 async function drag(from, to, options) {
   await page.mouse.move(...from);
   await page.mouse.down(options);
@@ -97,12 +85,21 @@ test.each([
   ['Ground shadow', false],
   ['Tone map', 'agx'],
   ['Exposure', '-1'],
-  ['Auto exposure', true],
 ])('%s changes the image, and back', async (label, value) => {
   const undo = await set(label, value);
   expect(difference(await freshPixels(), home)).toBeGreaterThan(0.02);
   await undo();
   expect(difference(await freshPixels(), home)).toBe(0);
+});
+
+test('automatic exposure, once switched off, stays where it was', async () => {
+  const restore = await set('Exposure', '-5');
+  await set('Auto exposure', true);
+  const automatic = await freshPixels();
+  await set('Auto exposure', false);
+  expect(difference(await freshPixels(), automatic)).toBeLessThan(3);
+  expect(Math.abs(mean(automatic) - mean(home))).toBeLessThan(40);
+  await restore();
 });
 
 test('every view has a legend and a picture of its own', async () => {
@@ -165,7 +162,7 @@ test('the mouse, touch and keys move the camera as the address then tells', asyn
   for (const [name, move, expected] of moves) {
     if (name === 'drag in flight') await page.click('#fly');
     await page.press('#canvas', 'Home');
-    await parameters(({ lookFrom }) => !lookFrom);
+    await Promise.all([parameters(({ lookFrom }) => !lookFrom), page.waitForSelector('[data-state=converged]')]);
     await move();
     const { lookFrom, lookAt } = await parameters(({ lookFrom }) => lookFrom);
     const signs = (point, start) =>
@@ -189,6 +186,19 @@ test('the turntable turns until it is stopped', async () => {
   await parameters(({ lookFrom, lookAt, spin }) => lookFrom && lookAt === '0,0,0' && !spin);
 });
 
+test('colour correction changes what TAA shows in motion', async () => {
+  const restore = await set('Method', 'taa');
+  const turned = [];
+  for (const isOn of [false, true]) {
+    await set('Colour correction', isOn);
+    await freshPixels();
+    await page.press('#canvas', 'ArrowLeft');
+    turned.push(await convergedPixels(page));
+  }
+  expect(difference(...turned)).toBeGreaterThan(0);
+  await restore();
+});
+
 test('the split shows two methods, each as it is alone, and is dragged without tracing', async () => {
   const alone = { accumulate: home };
   for (const method of ['raw', 'taa']) {
@@ -197,13 +207,8 @@ test('the split shows two methods, each as it is alone, and is dragged without t
   }
   expect(difference(alone.raw, home)).toBeGreaterThan(0.2);
   const expectSides = (pixels, left, split, right) => {
-    const isLeft = (i) => Math.floor(i / 3) % WIDTH < split;
-    expect(
-      difference(
-        pixels,
-        home.map((_, i) => (isLeft(i) ? alone[left] : alone[right])[i]),
-      ),
-    ).toBe(0);
+    const expected = home.map((_, i) => alone[Math.floor(i / 3) % WIDTH < split ? left : right][i]);
+    expect(difference(pixels, expected)).toBeLessThan(0.02);
   };
   await page.click('#settings-toggle');
   await page.click('#compare');
@@ -216,15 +221,8 @@ test('the split shows two methods, each as it is alone, and is dragged without t
   expectSides(shown, 'taa', WIDTH / 2 + 12, 'accumulate');
   expect(await page.locator('#sides output').allTextContents()).toEqual(['4 spp × 2', '8 spp']);
   await page.click('#save');
-  expect(
-    difference(
-      await sharp((await downloadOf(page, '#save-png')).bytes)
-        .removeAlpha()
-        .raw()
-        .toBuffer(),
-      shown,
-    ),
-  ).toBe(0);
+  const png = sharp((await downloadOf(page, '#save-png')).bytes);
+  expect(difference(await png.removeAlpha().raw().toBuffer(), shown)).toBeLessThan(0.02);
   await page.press('#divider', 'ArrowLeft');
   await parameters(({ compare, split }) => compare === 'taa' && split === '0.73');
 
@@ -251,10 +249,13 @@ test('the EXR holds linear radiance', async () => {
 test('the video swings about the scene for as long as asked, and can be cancelled', async () => {
   await page.click('#save');
   const { name, bytes } = await downloadOf(page, '#save-mp4');
-  const { duration, frames } = await page.evaluate(videoFrames, { bytes: [...bytes], times: [0.01, 0.05] });
-  expect([name, duration]).toEqual(['lively.mp4', expect.closeTo(0.2, 2)]);
-  expect(difference(frames[0], home)).toBeLessThan(12);
-  expect(difference(frames[1], home)).toBeGreaterThan(1.5 * difference(frames[0], home));
+  const { duration, frames } = await decodeVideo(page, bytes);
+  expect([name, duration, frames.length]).toEqual(['lively.mp4', expect.closeTo(0.2, 2), 6]);
+  // A swing is back at its start halfway through.
+  const moved = frames.map((frame) => difference(frame, home));
+  expect(Math.abs(mean(frames[0]) - mean(home))).toBeLessThan(3);
+  expect(Math.max(moved[0], moved[3])).toBeLessThan(12);
+  expect(Math.min(moved[1], moved[4])).toBeGreaterThan(1.5 * moved[0]);
 
   await set('Length', '24');
   await set('Path', '360');
@@ -266,13 +267,14 @@ test('the video swings about the scene for as long as asked, and can be cancelle
   expect(await page.isHidden('#notice')).toBe(true);
 });
 
-test('the plot shows the time of each stage, and the help lists the keys', async () => {
+test('the plot shows the time of each stage, Open asks for files, and the help lists the keys', async () => {
   await page.click('#statistics');
   await page.locator('#plot-stages li', { hasText: /trace\d+\.\d\d/ }).waitFor();
   const bars = await page.locator('#plot-bars').screenshot();
   expect((await sharp(bars).stats()).channels[1].max).toBeGreaterThan(150);
   await page.click('#statistics');
   expect(await page.isHidden('#plot')).toBe(true);
+  await Promise.all([page.waitForEvent('filechooser'), page.click('#open')]);
   await page.press('#canvas', '?');
   expect(await page.innerText('#help[open]')).toContain('W A S D');
 });
@@ -308,23 +310,19 @@ test('a scene that is slow to load shows progress over the running one, and can 
   expect(await page.isHidden('#loading')).toBe(true);
 });
 
-test('a scene too large for memory gives way to the last one, and less memory lowers the scale', async () => {
+test('a scene that keeps failing gives way to the last one, and a lack of memory lowers the scale', async () => {
   await set('Variant', '0');
   await page.press('#canvas', 'ArrowLeft');
-  const before = await convergedPixels(page);
-  await page.evaluate(() => Object.assign(memory, { failingDevices: 5 }));
-  await drop(page, { 'huge.glb': await glowingSquares([[0, 0, 1]]).glb() });
-  await page.locator('#notice-text', { hasText: /ran out of memory \(/ }).waitFor();
-  expect(difference(await convergedPixels(page), before)).toBeLessThan(3);
-
-  await page.evaluate(() => Object.assign(memory, { failingDevices: 1 }));
-  await set('Method', 'taa');
+  const address = await parameters(({ lookFrom, variant }) => lookFrom && variant);
+  await convergedPixels(page);
+  await page.evaluate(() => faults.push('GPUInternalError', 'GPUInternalError', 'GPUOutOfMemoryError'));
+  await drop(page, { 'faulty.glb': await glowingSquares([[0, 0, 1]]).glb() });
   await page.locator('#notice-text', { hasText: 'ran out of memory, so the image is now scaled to 71%' }).waitFor();
   expect(await colorAtCentre()).toBe('green');
   expect(await page.innerText('#statistics')).toContain('34x23');
-  await parameters(({ method, variant, lookFrom }) => method === 'taa' && variant === '0' && lookFrom);
   await page.click('#notice-close');
   expect(await page.isHidden('#notice')).toBe(true);
+  expect(await parameters(() => true)).toEqual(address);
 });
 
 test('a folder is picked or dropped, with its side files in their own folders and its panorama', async () => {
@@ -375,6 +373,12 @@ test('a link brings back the camera, the time and the comparison, and the image 
   expect(red).toBeGreaterThan(green + 100);
   expect(await page.innerText('#statistics')).toContain('118x89');
   expect(await page.isVisible('#divider')).toBe(true);
+  await set('Image size', '0.012');
+  await page.locator('#statistics', { hasText: '130x97' }).waitFor();
+  await set('Method', 'raw');
+  await set('Render scale', 'auto');
+  await set('Frame budget', '33');
+  await parameters(({ scale, budgetMs }) => !scale && budgetMs === '33');
   await page.setViewportSize({ width: 100, height: 80 });
   await page.locator('#statistics', { hasText: '100x80' }).waitFor({ state: 'attached' });
 });

@@ -74,6 +74,24 @@ export function waitForScene(page, name) {
   return page.locator('#scene-name', { hasText: name }).waitFor();
 }
 
+/** Sets a control of the settings panel, and gives the function that sets it back. */
+export async function setControl(page, label, value) {
+  if (await page.isHidden('#settings')) await page.click('#settings-toggle');
+  const control = page
+    .locator('#settings label:visible', { hasText: new RegExp(`^${label}`) })
+    .locator('input, select');
+  const before = await control.evaluate((input, wanted) => {
+    // A menu lists a value from the URL only until another is chosen.
+    if (input.options && ![...input.options].some(({ value }) => value === wanted)) input.add(new Option(wanted));
+    const key = input.type === 'checkbox' ? 'checked' : 'value';
+    const old = input[key];
+    input[key] = wanted;
+    for (const type of ['input', 'change']) input.dispatchEvent(new Event(type));
+    return old;
+  }, value);
+  return () => setControl(page, label, before);
+}
+
 /** Clicks a button, and gives the name and bytes of the file that it saves. */
 export async function downloadOf(page, button) {
   const [download] = await Promise.all([page.waitForEvent('download', { timeout: PATIENCE_MS }), page.click(button)]);
@@ -140,37 +158,18 @@ export function holdBackScene() {
   });
 }
 
-/** Runs in the page. The next `memory.failingDevices` devices that make a texture report that memory ran out. */
-export function limitMemory() {
-  window.memory = { failingDevices: 0 };
+/** Runs in the page. Each device that next makes a texture reports an error of the first class named in `faults`. */
+export function injectFaults() {
+  window.faults = [];
   const failed = new WeakSet();
   const { createTexture } = GPUDevice.prototype;
   GPUDevice.prototype.createTexture = function (descriptor) {
-    if (!failed.has(this) && memory.failingDevices-- > 0) {
+    if (!failed.has(this) && faults.length > 0) {
       failed.add(this);
-      const error = new GPUOutOfMemoryError('No memory');
+      const error = new window[faults.shift()]('Injected');
       queueMicrotask(() => this.dispatchEvent(new GPUUncapturedErrorEvent('uncapturederror', { error })));
     }
     // As after a real failure, all that uses the texture is then invalid.
     return createTexture.call(this, failed.has(this) ? { ...descriptor, usage: 0 } : descriptor);
   };
-}
-
-/** Runs in the page. Plays a video file, and gives its duration and its RGB bytes at some times. */
-export async function videoFrames({ bytes, times }) {
-  const video = document.createElement('video');
-  const next = (type) =>
-    new Promise((resolve, reject) => Object.assign(video, { [`on${type}`]: resolve, onerror: reject }));
-  video.src = URL.createObjectURL(new Blob([new Uint8Array(bytes)]));
-  await next('loadeddata');
-  const { videoWidth: width, videoHeight: height, duration } = video;
-  const copy = new OffscreenCanvas(width, height).getContext('2d');
-  const frames = [];
-  for (const time of times) {
-    video.currentTime = time;
-    await next('seeked');
-    copy.drawImage(video, 0, 0);
-    frames.push([...copy.getImageData(0, 0, width, height).data].filter((_, i) => i % 4 < 3));
-  }
-  return { duration, frames };
 }

@@ -1,10 +1,10 @@
 import {
   BufferTarget,
-  CanvasSource,
   getFirstEncodableVideoCodec,
   Mp4OutputFormat,
   Output,
-  QUALITY_VERY_HIGH,
+  VideoSample,
+  VideoSampleSource,
 } from 'mediabunny';
 import { SteadylightError } from '../../error.ts';
 import { formatSize, type Size } from '../../image/image.ts';
@@ -12,6 +12,9 @@ import type { TaskOptions } from '../../scene/scene.ts';
 import type { Session } from '../session.ts';
 
 const FRAMES_A_SECOND = 30;
+/** About 16 Mbit/s at 1920x1080. */
+const BITS_A_PIXEL = 0.25;
+const LEAST_BITS_A_SECOND = 1e6;
 /** The frames before the first are rendered and left out, so that the loop does not begin with an empty history. */
 const WARM_UP_FRAMES = 8;
 
@@ -20,10 +23,12 @@ export async function recordTurntable(session: Session, { signal, onProgress }: 
   const { gpu, main, director } = session;
   const { options } = session.wishes;
   const size = evenSize(main.renderer.settings.size);
-  const source = await canvasSource(gpu.canvases.main, size);
+  const source = await videoSource(size);
   const output = new Output({ format: new Mp4OutputFormat({ fastStart: 'in-memory' }), target: new BufferTarget() });
   output.addVideoTrack(source, { frameRate: FRAMES_A_SECOND });
   const frames = Math.round(options.turnSeconds * FRAMES_A_SECOND);
+  const display = main.displayFor(options);
+  const layout = { format: 'RGBX', codedWidth: size.width, codedHeight: size.height } as const;
   // Video has no transparency.
   const view = await main.renderer.createView({ size, renderScale: 1, frameBudgetMs: 0, background: 'environment' });
   try {
@@ -32,12 +37,13 @@ export async function recordTurntable(session: Session, { signal, onProgress }: 
       signal.throwIfAborted();
       const seconds = frame / FRAMES_A_SECOND;
       await view.renderAsync(director.turntableShot(options, size.width / size.height, seconds));
-      if (frame >= 0) {
-        onProgress({ step: `Recording frame ${frame + 1} of ${frames}`, fraction: (frame + 1) / frames });
-        view.present(gpu.nextTarget('main', size), main.displayFor(options));
-        await source.add(seconds, 1 / FRAMES_A_SECOND);
-      }
-      await gpu.device.queue.onSubmittedWorkDone();
+      if (frame < 0) continue;
+      onProgress({ step: `Recording frame ${frame + 1} of ${frames}`, fraction: (frame + 1) / frames });
+      view.present(gpu.nextTarget('main', size), display);
+      // Browsers differ in what a capture of a WebGPU canvas holds, and when.
+      const { data } = await view.readDisplayImage(display);
+      const sample = new VideoSample(data, { ...layout, timestamp: seconds, duration: 1 / FRAMES_A_SECOND });
+      await source.add(sample).finally(() => sample.close());
     }
     await output.finalize();
     return new Blob([output.target.buffer as ArrayBuffer], { type: 'video/mp4' });
@@ -54,10 +60,10 @@ function evenSize({ width, height }: Size): Size {
   return { width: Math.max(2, width & ~1), height: Math.max(2, height & ~1) };
 }
 
-async function canvasSource(canvas: HTMLCanvasElement, size: Size): Promise<CanvasSource> {
-  const bitrate = QUALITY_VERY_HIGH;
+async function videoSource(size: Size): Promise<VideoSampleSource> {
+  const bitrate = Math.ceil(Math.max(LEAST_BITS_A_SECOND, BITS_A_PIXEL * size.width * size.height * FRAMES_A_SECOND));
   const codec = await getFirstEncodableVideoCodec(['avc', 'vp9', 'av1'], { ...size, bitrate });
-  if (codec) return new CanvasSource(canvas, { codec, bitrate });
+  if (codec) return new VideoSampleSource({ codec, bitrate });
   const problem = `This browser cannot encode H.264, VP9 or AV1 video at ${formatSize(size)}`;
   throw new SteadylightError('unsupported', `${problem}. Choose a smaller image size, or use "steadylight render".`);
 }
