@@ -47,6 +47,6 @@ class Direct(Kernels):
 
 def _blur(image: Tensor, counts: Tensor) -> Tensor:
     """The mean of the samples under a 5x5 tent."""
-    sums = torch.cat([image * counts, counts], -1).permute(0, 3, 1, 2)
-    sums = F.avg_pool2d(F.avg_pool2d(sums, 3, 1, 1), 3, 1, 1).permute(0, 2, 3, 1)
+    sums = F.pad(torch.cat([image * counts, counts], -1), (0, 0, 2, 2, 2, 2)).permute(0, 3, 1, 2)
+    sums = F.avg_pool2d(F.avg_pool2d(sums, 3, stride=1), 3, stride=1).permute(0, 2, 3, 1)
     return sums[..., :3] / sums[..., 3:]
