@@ -1,4 +1,4 @@
-import { stat } from 'node:fs/promises';
+import { mkdir, stat } from 'node:fs/promises';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { SteadylightError } from '../../error.ts';
@@ -98,7 +98,12 @@ async function checkInputs(options: SpeedOptions): Promise<void> {
       throw fileError('read the scene', source, cause);
     });
   }
-  if (pictures !== undefined) await checkWritable(join(pictures, 'picture.png'));
+  if (pictures !== undefined) {
+    await mkdir(pictures, { recursive: true }).catch((cause: unknown) => {
+      throw fileError('make the folder', pictures, cause);
+    });
+    await checkWritable(join(pictures, 'picture.png'));
+  }
   if (folder === undefined || !options.peers.includes('oidn')) return;
   for (const network of ['small', 'base'] as const) await loadOidn({ folder, network });
 }
