@@ -55,3 +55,14 @@ test('what needs Node stays in its own folders', () => {
   expect(imports.filter(isPortable).filter(needsNode)).toEqual([]);
   expect(internal.filter(isPortable).filter(({ target }) => mayUseNode(target))).toEqual([]);
 });
+
+test("the library runs no copy of three but the application's", () => {
+  const runsThree = (file) =>
+    /^import (?!type )[^;]*'three(\/\w+)?';/m.test(readFileSync(new URL(file, source), 'utf8'));
+  expect(
+    files
+      .filter(runsThree)
+      .map(partOf)
+      .filter((part) => part !== 'bench'),
+  ).toEqual([]);
+});

@@ -44,7 +44,7 @@ export function isFlipped(texture: Texture, picture: unknown = texture.image): b
 /** Changes when the texels do, and is 0 while they load. A video counts as its first frame. */
 export function texelVersion(texture: AnyTexture): number {
   const picture = texture.image as Picture | null;
-  if (!picture || picture.complete === false || picture.videoWidth === 0) return 0;
+  if (!picture || picture.data === null || picture.complete === false || picture.videoWidth === 0) return 0;
   return texture.isVideoTexture ? 1 : 1 + texture.source.version;
 }
 

@@ -217,9 +217,10 @@ describe('changes', () => {
   });
 
   test('a map that is still loading is left out, and taken up when it arrives', async () => {
-    const map = new THREE.Texture();
-    const { step, warnings } = await follow(box(standard({ map })));
-    expect(step()).toMatchObject({ isStale: false, materials: [{ textures: {} }] });
+    // As the loaders of images and of data return them.
+    const [map, emissiveMap] = [new THREE.Texture(), new THREE.DataTexture()];
+    const { scene, step, warnings } = await follow(box(standard({ map, emissiveMap })));
+    expect([step().isStale, scene.images]).toEqual([false, []]);
     Object.assign(map, { image: texture(1, 2, 3, 4).image, needsUpdate: true });
     expect([step().isStale, warnings]).toEqual([true, []]);
   });
