@@ -14,6 +14,12 @@ interface Supervision {
 
 const GPU_COMMANDS = ['render', 'denoise', 'bench', 'dataset', 'doctor'];
 const DRIVER_CHATTER = /^(?:Warning: |error: XDG_RUNTIME_DIR).*\n(?: - .*\n| {4}at .*\n)*\n?/gm;
+/** glibc hands large freed blocks back to the system, and every band of every frame would fault them in again. */
+const KEEP_FREED_MEMORY = {
+  MALLOC_MMAP_THRESHOLD_: String(2 ** 25),
+  MALLOC_TOP_PAD_: String(2 ** 26),
+  MALLOC_TRIM_THRESHOLD_: String(2 ** 30),
+};
 
 const told = process.env.STEADYLIGHT_SUPERVISION;
 export const supervision: Supervision | undefined = told ? JSON.parse(told) : undefined;
@@ -40,7 +46,12 @@ export function followSupervisor(): void {
 async function runChild(args: readonly string[], variables: object | undefined, canRetry: boolean): Promise<number> {
   const state: Supervision = { terminal: process.stderr.isTTY === true, canRetry };
   const child = fork(process.argv[1], args, {
-    env: { ...process.env, ...variables, STEADYLIGHT_SUPERVISION: JSON.stringify(state) },
+    env: {
+      ...(args[0] === 'denoise' && KEEP_FREED_MEMORY),
+      ...process.env,
+      ...variables,
+      STEADYLIGHT_SUPERVISION: JSON.stringify(state),
+    },
     stdio: ['inherit', 'inherit', 'pipe', 'ipc'],
   });
   let chatter = '';

@@ -1,6 +1,7 @@
 // WebGPU's usage bits. Node has no GPUBufferUsage globals unless the host installs them, so we do not rely on those.
 export const BufferUsage = {
   MAP_READ: 0x1,
+  MAP_WRITE: 0x2,
   COPY_SRC: 0x4,
   COPY_DST: 0x8,
   UNIFORM: 0x40,
@@ -18,3 +19,4 @@ export const TextureUsage = {
 
 export const COMPUTE_STAGE = 0x4;
 export const MAP_MODE_READ = 0x1;
+export const MAP_MODE_WRITE = 0x2;

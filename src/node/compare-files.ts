@@ -10,6 +10,7 @@ import { inFlight } from './in-flight.ts';
 import { frameProgress } from './progress.ts';
 import { checkInputsSpared } from './same-file.ts';
 import { framePath, framePaths, isSequence, listFrames } from './sequence.ts';
+import { release } from './worker-pool.ts';
 
 export interface CompareOptions extends Partial<ScorerOptions> {
   /** Another render of the reference with independent samples. It cancels the references' own noise. */
@@ -24,8 +25,8 @@ export interface Comparison extends Scores {
   readonly frames: readonly (Scores & { readonly frame: number })[];
 }
 
-/** One is scored while the next is decoded. */
-const FRAMES_AT_ONCE = 2;
+/** One is scored while the next are decoded. */
+const FRAMES_AT_ONCE = 3;
 
 /** Scores two image files, or two `#` sequences with the same frame numbers, in constant memory. */
 export async function compareFiles(test: string, reference: string, options: CompareOptions = {}): Promise<Comparison> {
@@ -37,7 +38,7 @@ export async function compareFiles(test: string, reference: string, options: Com
   const frames: Comparison['frames'][number][] = [];
   const advance = frameProgress(numbers.length, onProgress);
   await withImagePool(async (pool) => {
-    // Starting threads takes longer than it saves on one pair.
+    // Starting threads takes about as long as it saves on one pair.
     const readers = numbers.length > 1 ? pool : undefined;
     const read = async (frame: number): Promise<{ frame: number; images: NamedImage[] }> => ({
       frame,
@@ -49,6 +50,8 @@ export async function compareFiles(test: string, reference: string, options: Com
       if (mapPattern !== undefined && (isSequence(mapPattern) || frame === numbers.at(-1))) {
         await writeImageFile(framePath(mapPattern, frame), errorMap(scorer.pixelErrors, x));
       }
+      // A PNG's pixels belong to its decoder.
+      release(images.filter(({ data }) => data instanceof Float32Array));
       advance(`Frame ${frames.length} of ${numbers.length}`);
     }
   });

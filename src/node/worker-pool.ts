@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { parentPort, Worker } from 'node:worker_threads';
+import { MessageChannel, parentPort, Worker } from 'node:worker_threads';
 import { type ErrorCode, messageOf, SteadylightError } from '../error.ts';
 
 /** Functions of plain data. */
@@ -14,6 +14,8 @@ interface Job {
 
 /** More would wait for the main thread, and only take memory. */
 const MAX_WORKERS = 16;
+/** Small, so that the buffers of finished tasks are collected soon, and a long run takes no more than a short one. */
+const YOUNG_HEAP_MB = 2;
 
 /** Runs the tasks that a script gives to `serveTasks`, in the order asked, on as many threads as there are cores. */
 export class WorkerPool<T extends Tasks> {
@@ -41,7 +43,10 @@ export class WorkerPool<T extends Tasks> {
   }
 
   #start(): Worker {
-    const worker = new Worker(this.#script, { execArgv: [] });
+    const worker = new Worker(this.#script, {
+      execArgv: [],
+      resourceLimits: { maxYoungGenerationSizeMb: YOUNG_HEAP_MB },
+    });
     worker.on('message', (answer: Answer) => {
       const job = this.#jobOf.get(worker);
       this.#next(worker);
@@ -71,6 +76,13 @@ export function serveTasks(tasks: Tasks): void {
       answer({ failure: messageOf(error), code: error instanceof SteadylightError ? error.code : undefined });
     }
   });
+}
+
+/** Empties the arrays in a task's result and frees their memory now. The collector would let dozens pile up first. */
+export function release(result: unknown): void {
+  const { port1: nowhere } = new MessageChannel();
+  nowhere.close();
+  nowhere.postMessage(undefined, buffersIn(result));
 }
 
 function buffersIn(value: unknown): ArrayBuffer[] {

@@ -53,6 +53,6 @@ test.each([
   ['a1.exr a2.exr --exposure bright', 2, '--exposure'],
 ])('compare %s is refused', async (args, status, message) => {
   const whole = { 'a1.exr': 1, 'a2.exr': 1, 'short1.exr': 1, 'gap1.exr': 1, 'gap3.exr': 1, 'nan1.exr': 1 };
-  const folder = await folderOf({ ...whole, 'wide.exr': [1, 5], 'nan2.exr': Number.NaN });
+  const folder = await folderOf({ ...whole, 'wide.exr': [1, 5], 'nan2.exr': Number.NaN, 'a.png': 0, 'b.png': 0 });
   expectRefusal(await runCli(folder, `compare ${args}`), status, message);
 });

@@ -4,17 +4,19 @@ import { adapterName, type Tier } from '../../gpu/device.ts';
 import type { ExrWindow } from '../../image/exr/header.ts';
 import { enclosing } from '../../image/exr/window.ts';
 import { formatSize, sameSize } from '../../image/image.ts';
+import type { DenoiserOptions } from '../../pipeline/denoiser.ts';
 import type { DenoiserSettings } from '../../pipeline/denoiser-settings.ts';
 import { checkWritable, removeLeftovers, writeFileAtomically } from '../atomic-file.ts';
 import { createNodeDevice } from '../device.ts';
 import { GpuErrors } from '../gpu-errors.ts';
 import { outputFormatOf, writeImageFile } from '../image-file.ts';
 import { type ImagePool, withImagePool } from '../image-pool.ts';
-import { inFlight } from '../in-flight.ts';
+import { awaitedLater, inFlight } from '../in-flight.ts';
 import { loadModelFolder } from '../model-folder.ts';
 import { frameProgress, type Progress } from '../progress.ts';
 import { checkInputsSpared } from '../same-file.ts';
 import { framePath, framePaths, isSequence, listFrames } from '../sequence.ts';
+import { release } from '../worker-pool.ts';
 import { missingGuideWarnings, problemWarning } from './advice.ts';
 import { FileDenoiser } from './file-denoiser.ts';
 import { type FrameInput, type NoisyFrame, readFrame } from './frame-reader.ts';
@@ -55,6 +57,8 @@ export interface DenoiseSummary {
 
 /** Frames in each stage at once. Each is shared among all cores, so two keep them busy and bound the memory. */
 const FRAMES_A_STAGE = 2;
+/** Some wait for the disk while others are encoded. */
+const FRAMES_BEING_WRITTEN = 4;
 /** Blender's vectors lead to the previous position, with y up. */
 const BLENDER_MOTION_SCALE = [-1, 1] as const;
 
@@ -70,43 +74,54 @@ export async function denoiseFiles(job: DenoiseJob): Promise<DenoiseSummary> {
   missingGuideWarnings(first, frames.length).forEach(job.onWarning);
   await removeLeftovers(dirname(job.output), framePaths(job.output, frames));
 
-  const device = await createNodeDevice();
-  try {
-    const errors = new GpuErrors(device);
-    const isBlenders = first.motion && isNamed(first.motion.layer, 'vector') && first.motion.layer.channels.has('w');
-    const gpu = await errors.during(() =>
-      FileDenoiser.create(canvas, {
-        ...{ device, model, tier: job.tier, motionUnits: job.motionUnits, validate: true },
-        motionScale: job.motionScale ?? (isBlenders ? BLENDER_MOTION_SCALE : undefined),
-        onProblem: (problem) => [problemWarning(problem) ?? []].flat().forEach(job.onWarning),
-      }),
-    );
-    const timings = { loadMs: performance.now(), firstImageMs: 0 };
-    const files: string[] = [];
-    await withImagePool(async (pool) => {
-      const write = await errors.during(() => frameWriter(job, pool, device, errors));
-      const keepsLayers = outputFormatOf(job.output) === 'exr';
-      const read = async (frame: number): Promise<NoisyFrame> =>
-        checkedAgainst(first, await readFrame(pool, job, frame, keepsLayers));
-      const noisy = inFlight(frames, FRAMES_A_STAGE, read);
+  return withImagePool(async (pool) => {
+    const keepsLayers = outputFormatOf(job.output) === 'exr';
+    const read = async (frame: number): Promise<NoisyFrame> =>
+      checkedAgainst(first, await readFrame(pool, job, frame, keepsLayers));
+    // The threads start and decode while the GPU compiles.
+    const early = frames.slice(0, FRAMES_A_STAGE).map((frame) => awaitedLater(read(frame)));
+    const noisy = inFlight(frames, FRAMES_A_STAGE, (frame) => early.shift() ?? read(frame));
+    const device = await createNodeDevice();
+    try {
+      const errors = new GpuErrors(device);
+      const [gpu, write] = await errors.during(() =>
+        Promise.all([
+          FileDenoiser.create(canvas, { ...denoiserOptions(job, first), device, model }),
+          frameWriter(job, pool, device, errors),
+        ]),
+      );
+      const timings = { loadMs: performance.now(), firstImageMs: 0 };
+      const files: string[] = [];
       const denoised = inFlight(noisy, FRAMES_A_STAGE, (frame) => errors.submitting(() => gpu.denoise(frame, job.spp)));
       const advance = frameProgress(frames.length, job.onProgress);
-      for await (const path of inFlight(denoised, FRAMES_A_STAGE + 1, write)) {
+      for await (const path of inFlight(denoised, FRAMES_BEING_WRITTEN, write)) {
         files.push(path);
         timings.firstImageMs ||= performance.now();
         advance(`Frame ${files.length} of ${frames.length}`);
       }
-    });
-    await gpu.denoiser.readProblems();
-    const { tier, gpuBytes } = gpu.denoiser;
-    return {
-      ...{ files, passes: labels, temporal: frames.length > 1 && first.motion !== undefined },
-      ...{ adapter: adapterName(device), tier, gpuBytes, peakMemoryBytes: 1024 * process.resourceUsage().maxRSS },
-      timings: { ...timings, totalMs: performance.now() },
-    };
-  } finally {
-    device.destroy();
-  }
+      await gpu.denoiser.readProblems();
+      const { tier, gpuBytes } = gpu.denoiser;
+      return {
+        ...{ files, passes: labels, temporal: frames.length > 1 && first.motion !== undefined },
+        ...{ adapter: adapterName(device), tier, gpuBytes, peakMemoryBytes: 1024 * process.resourceUsage().maxRSS },
+        timings: { ...timings, totalMs: performance.now() },
+      };
+    } finally {
+      device.destroy();
+    }
+  });
+}
+
+function denoiserOptions(job: DenoiseJob, { motion }: Passes): Partial<DenoiserOptions> {
+  const isBlenders = motion && isNamed(motion.layer, 'vector') && motion.layer.channels.has('w');
+  return {
+    ...{ tier: job.tier, motionUnits: job.motionUnits, validate: true },
+    motionScale: job.motionScale ?? (isBlenders ? BLENDER_MOTION_SCALE : undefined),
+    onProblem: (problem) => {
+      const warning = problemWarning(problem);
+      if (warning) job.onWarning(warning);
+    },
+  };
 }
 
 async function checkedFrames({ input, output, passes }: DenoiseJob): Promise<number[]> {
@@ -173,7 +188,9 @@ async function frameWriter(
   return async (frame) => {
     const path = framePath(output, frame.number);
     if (format === 'exr') {
-      await writeFileAtomically(path, await layeredFile(pool, frame));
+      const pieces = await layeredFile(pool, frame);
+      await writeFileAtomically(path, pieces);
+      release(pieces);
     } else {
       const picture = await plainPicture(pool, frame);
       await writeImageFile(path, toneMap ? await errors.submitting(() => toneMap(picture)) : picture);

@@ -1,13 +1,14 @@
-import { readImage } from '../../gpu/readback.ts';
 import { Resources } from '../../gpu/resources.ts';
 import { type ExrWindow, textAttribute } from '../../image/exr/header.ts';
 import { sameWindow } from '../../image/exr/window.ts';
 import { Denoiser, type DenoiserOptions } from '../../pipeline/denoiser.ts';
+import { release } from '../worker-pool.ts';
 import type { NoisyFrame } from './frame-reader.ts';
 import type { DenoisedFrame } from './frame-writer.ts';
 import { viewFromNormals } from './normals.ts';
 import type { Passes } from './passes.ts';
 import type { BandTexels } from './read-band.ts';
+import { Staging } from './staging.ts';
 
 type Textures = Record<keyof BandTexels, GPUTexture>;
 
@@ -22,6 +23,7 @@ const IMAGES = Object.keys(FORMATS) as (keyof BandTexels)[];
 /** When a file does not say. */
 const DEFAULT_SPP = 4;
 const MAX_SPP = 4096;
+const NAN_BYTE = 0xff;
 
 /** Feeds decoded frames to a `Denoiser`. Its canvas holds every frame's data window. The device's end frees it. */
 export class FileDenoiser {
@@ -29,7 +31,8 @@ export class FileDenoiser {
   readonly #device: GPUDevice;
   readonly #canvas: ExrWindow;
   readonly #textures: Textures;
-  #last: { readonly window: ExrWindow; readonly camera: string | undefined } | undefined;
+  readonly #staging: Staging;
+  #camera: string | undefined;
 
   static async create(canvas: ExrWindow, options: Omit<DenoiserOptions, 'size'>): Promise<FileDenoiser> {
     const size = { width: canvas.width, height: canvas.height };
@@ -41,12 +44,13 @@ export class FileDenoiser {
     this.denoiser = denoiser;
     this.#device = device;
     this.#canvas = canvas;
+    this.#staging = new Staging(resources);
     const textures = IMAGES.map((name) => [name, resources.texture(name, canvas, FORMATS[name])]);
     this.#textures = Object.fromEntries(textures);
   }
 
-  /** Submits all of the frame's work before it returns. `spp` is by default what the file says. */
-  denoise({ bands, ...frame }: NoisyFrame, spp = samplesOf(frame)): Promise<DenoisedFrame> {
+  /** Submits all of the frame's work before its first await. `spp` is by default what the file says. */
+  async denoise({ bands, ...frame }: NoisyFrame, spp = samplesOf(frame)): Promise<DenoisedFrame> {
     const { passes } = frame;
     const { dataWindow: window } = passes.target.layer.part;
     // Blender names the camera, and so shows where a shot ends.
@@ -55,44 +59,34 @@ export class FileDenoiser {
       passes.normal,
       bands.map(({ normals }) => normals),
     );
-    if (!sameWindow(window, this.#last?.window ?? this.#canvas)) this.#clear();
-    for (const band of bands) this.#upload(band.window, band.texels);
+    const { x, y } = this.#canvas;
+    const windows = bands.map((band) => ({ ...band.window, x: band.window.x - x, y: band.window.y - y }));
+    const encoder = this.#device.createCommandEncoder();
+    const uploads = IMAGES.filter((name) => bands[0].texels[name]).map((name) => {
+      const patches = bands.map(({ texels }, i) => ({ window: windows[i], texels: texels[name] as ArrayBufferView }));
+      // Outside its data window a frame is unknown, which NaN says, rather than black.
+      const outside = name === 'radiance' ? NAN_BYTE : 0;
+      return this.#staging.upload(
+        encoder,
+        this.#textures[name],
+        patches,
+        sameWindow(window, this.#canvas) ? undefined : outside,
+      );
+    });
+    release(bands.map(({ texels }) => texels));
 
     const { radiance, albedo, normal, depth, motion } = this.#textures;
-    const encoder = this.#device.createCommandEncoder();
     this.denoiser.begin(encoder, {
       ...{ albedo, normal, spp, depth: passes.depth && depth, motion: passes.motion && motion },
       camera: { viewFromWorld },
-      cut: camera !== this.#last?.camera,
+      cut: camera !== this.#camera,
     });
-    const image = this.denoiser.denoise(encoder, { radiance });
+    const download = this.#staging.download(encoder, this.denoiser.denoise(encoder, { radiance }));
     this.#device.queue.submit([encoder.finish()]);
     this.denoiser.commit();
-    this.#last = { window, camera };
-    return this.#read(image, { ...frame, bands: bands.map(({ window, rows }) => ({ window, rows })) });
-  }
-
-  async #read(texture: GPUTexture, frame: Omit<DenoisedFrame, 'image'>): Promise<DenoisedFrame> {
-    return { ...frame, image: { window: this.#canvas, values: (await readImage(this.#device, texture)).data } };
-  }
-
-  /** Outside its data window a frame is unknown, which NaN says, rather than black. */
-  #clear(): void {
-    const values = 4 * this.#canvas.width * this.#canvas.height;
-    this.#upload(this.#canvas, {
-      radiance: new Float32Array(values).fill(Number.NaN),
-      normal: new Uint16Array(values),
-    });
-  }
-
-  #upload({ x, y, width, height }: ExrWindow, texels: Partial<BandTexels>): void {
-    const origin = [x - this.#canvas.x, y - this.#canvas.y];
-    for (const name of IMAGES) {
-      const data = texels[name];
-      if (!data) continue;
-      const layout = { bytesPerRow: data.byteLength / height };
-      this.#device.queue.writeTexture({ texture: this.#textures[name], origin }, data.buffer, layout, [width, height]);
-    }
+    this.#camera = camera;
+    const [values] = await Promise.all([download(windows), ...uploads.map((finish) => finish())]);
+    return { ...frame, bands: bands.map((band, i) => ({ window: band.window, rows: band.rows, denoised: values[i] })) };
   }
 }
 

@@ -1,6 +1,7 @@
 import { assembleExr, repackedAttributes } from '../../image/exr/assemble.ts';
 import { UNCOMPRESSED, ZIP } from '../../image/exr/compression.ts';
-import { pictureOf, reframed, type WindowValues } from '../../image/exr/window.ts';
+import type { ExrWindow } from '../../image/exr/header.ts';
+import { pictureOf } from '../../image/exr/window.ts';
 import type { FloatImage } from '../../image/image.ts';
 import { checkImageSize } from '../../image/limits.ts';
 import type { ImagePool } from '../image-pool.ts';
@@ -8,10 +9,8 @@ import { STAMP_NAME } from '../stamp.ts';
 import type { NoisyFrame } from './frame-reader.ts';
 import type { DenoisedBand } from './write-band.ts';
 
-/** A frame without its texels, and the denoiser's RGBA. */
 export interface DenoisedFrame extends Omit<NoisyFrame, 'bands'> {
-  readonly bands: readonly Pick<NoisyFrame['bands'][number], 'window' | 'rows'>[];
-  readonly image: WindowValues;
+  readonly bands: readonly (DenoisedBand['moved'] & { readonly window: ExrWindow })[];
 }
 
 /**
@@ -48,13 +47,6 @@ export async function plainPicture(pool: ImagePool, frame: DenoisedFrame): Promi
   return pictureOf(await Promise.all(pieces), layer.part.displayWindow);
 }
 
-function denoisedBand(
-  { passes, image }: DenoisedFrame,
-  { window, rows }: DenoisedFrame['bands'][number],
-): DenoisedBand {
-  return {
-    moved: { rows, denoised: reframed(image, window, 4) },
-    channels: passes.target.channels,
-    alpha: passes.alpha,
-  };
+function denoisedBand({ passes }: DenoisedFrame, moved: DenoisedBand['moved']): DenoisedBand {
+  return { moved, channels: passes.target.channels, alpha: passes.alpha };
 }

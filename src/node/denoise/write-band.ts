@@ -43,7 +43,9 @@ export function packBand(band: DenoisedBand & { readonly place: RowsPlace }): Ch
   const { rows } = band.moved;
   storeChannels(rows, band.channels, bandColors(band), 4);
   // Searching for matches takes several times as long, and gains little on rendered floats.
-  return packRows(rows, band.place, (bytes) => deflateSync(bytes, { strategy: constants.Z_RLE, chunkSize: 1 << 20 }));
+  return packRows(rows, band.place, (bytes) =>
+    deflateSync(bytes, { strategy: constants.Z_RLE, chunkSize: bytes.length + 1024 }),
+  );
 }
 
 /** All chunks of a part of a multi-part file as they are, whatever they hold. */
