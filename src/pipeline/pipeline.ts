@@ -6,11 +6,13 @@ import { History, type ValueSlot } from '../frame/history.ts';
 import type { Recorder } from '../gpu/recorder.ts';
 import { disposeOnFailure, type Resources } from '../gpu/resources.ts';
 import { sameSize } from '../image/image.ts';
+import { ADAPTIVE_REST_FRAMES } from '../reconstruct/neural/rest.ts';
 import type { Tracer } from '../tracer/tracer.ts';
 import { TracerView } from '../tracer/tracer-view.ts';
 import { createMethod, jitterOf, type MethodBySize } from './method.ts';
 import { Reconstruction } from './reconstruction.ts';
 import { type RenderSettings, scaledSize, upscales } from './settings.ts';
+import { MIN_SPP } from './shared-settings.ts';
 import { isCut, isSameShot, type Shot } from './shot.ts';
 
 /** How much a frame traces. */
@@ -23,7 +25,7 @@ export interface PipelineRequest {
   readonly shot: Shot;
   readonly cut?: boolean;
   readonly number?: number;
-  readonly effort: (isStill: boolean) => Effort;
+  readonly effort: (stillFrames: number) => Effort;
 }
 
 export interface RecordedFrame extends DisplaySource {
@@ -38,6 +40,13 @@ type Stages = [view: TracerView, methods: MethodBySize, reconstruction: Reconstr
 
 /** Settings that a pipeline is built for. All others may change from frame to frame. */
 const STRUCTURE = ['method', 'model', 'sampling', 'backend', 'tier', 'colorCorrection', 'debug'] as const;
+
+/** What the settings alone ask of a frame. */
+export function fixedEffort({ method, renderScale: scale, spp }: RenderSettings, stillFrames: number): Effort {
+  if (method !== 'neural' || stillFrames <= ADAPTIVE_REST_FRAMES) return { scale, spp };
+  // The rest stage needs the output's size. The paths stay as many.
+  return { scale: 1, spp: Math.max(MIN_SPP, spp * scale ** 2) };
+}
 
 export function sameStructure(a: RenderSettings, b: RenderSettings): boolean {
   return sameSize(a.size, b.size) && upscales(a) === upscales(b) && STRUCTURE.every((key) => a[key] === b[key]);
@@ -83,7 +92,7 @@ export class Pipeline {
     const stillFrames = isStill ? previous.stillFrames + 1 : 0;
     this.#shots.current = { shot, stillFrames };
 
-    const effort = request.effort(isStill);
+    const effort = request.effort(stillFrames);
     const size = scaledSize(outputSize, effort.scale);
     const aspect = outputSize.width / outputSize.height;
     const isScaled = !sameSize(size, outputSize);

@@ -12,7 +12,7 @@ import { studioEnvironment } from '../scene/builtin/studio.ts';
 import type { Environment, Pose, Scene, TaskOptions } from '../scene/scene.ts';
 import { Tracer } from '../tracer/tracer.ts';
 import { Lifetime } from './lifetime.ts';
-import { type Effort, Pipeline, type RecordedFrame, sameStructure } from './pipeline.ts';
+import { type Effort, fixedEffort, Pipeline, type RecordedFrame, sameStructure } from './pipeline.ts';
 import { checkRequest, type RenderRequest, type RenderTarget, targetTexture } from './render-request.ts';
 import { ResolutionController } from './resolution-controller.ts';
 import { applyChanges, DEFAULT_SETTINGS, type RenderSettings, type SettingsChanges, tierOf } from './settings.ts';
@@ -201,7 +201,6 @@ export class Renderer {
     const { camera, pose, cut, number, target, display, ...moment } = checkRequest(request);
     const settings = this.#settings;
     const controller = this.#controller;
-    const { spp, renderScale: scale } = settings;
     const shot = {
       camera: snapshotCamera(camera ?? defaultCamera(this.scene, settings.size)),
       pose: pose ?? poseAt(this.scene, moment),
@@ -209,7 +208,8 @@ export class Renderer {
       take: takeAt(this.scene, moment),
       settings,
     };
-    const effort = (isStill: boolean): Effort => controller?.next({ isStill, spp }) ?? { scale, spp };
+    const effort = (stillFrames: number): Effort =>
+      controller?.next({ isStill: stillFrames > 0, spp: settings.spp }) ?? fixedEffort(settings, stillFrames);
     const frame = this.#pipeline.record(recorder, { shot, cut, number, effort });
     if (target) this.#show(recorder, frame, target, display);
     timing?.resolve(recorder.flush());

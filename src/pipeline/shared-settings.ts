@@ -8,6 +8,7 @@ import { checkChoice, checkInteger, checkRange } from '../options.ts';
 export const SAMPLINGS = ['adaptive', 'uniform'] as const;
 export const TIERS = ['auto', ...DEVICE_TIERS] as const;
 export const MAX_SIDE = 8192;
+export const MIN_SPP = 0.25;
 export const MAX_SPP = 4096;
 
 /** What the renderer and the denoiser alone both have. */
@@ -48,7 +49,7 @@ export function checkSharedSettings<T extends SharedSettings>(settings: T): T {
 }
 
 export function checkSpp(spp: number): void {
-  checkRange('spp', spp, 0.25, MAX_SPP);
+  checkRange('spp', spp, MIN_SPP, MAX_SPP);
 }
 
 function checkBackend(backend: SharedSettings['backend']): void {
