@@ -13,7 +13,6 @@ import {
   VersionFlag,
 } from './header.ts';
 import { type ExrRows, pixelBytes } from './rows.ts';
-import { differences } from './zip.ts';
 
 /** Whole chunks one after another, as they go into a file. */
 export interface Chunks {
@@ -71,19 +70,17 @@ export interface RowsPlace extends Pick<ExrPart, 'index' | 'compression'> {
   readonly y: number;
 }
 
-/** A chunk whose first row does not shrink below this share is stored as it is: noisy floats are not worth the time. */
-const WORTH_DEFLATING = 0.85;
-
-/** Makes chunks that are uncompressed, or with `deflate` those of ZIP. */
-export function packRows(rows: ExrRows, place: RowsPlace, deflate?: (bytes: Uint8Array) => Uint8Array): Chunks {
+/** Makes chunks that are uncompressed, or as `compress` gives them where that is shorter. */
+export function packRows(
+  rows: ExrRows,
+  place: RowsPlace,
+  compress?: (plain: Uint8Array, rowBytes: number) => Uint8Array,
+): Chunks {
   const rowBytes = rows.width * pixelBytes(rows.channels);
   const numbers = place.index === undefined ? [] : [place.index];
   const chunks = bandsOf(rows.height, COMPRESSIONS[place.compression].rows).map(({ top, height }) => {
     const plain = rows.bytes.subarray(top * rowBytes, (top + height) * rowBytes);
-    const zip = (bytes: Uint8Array): Uint8Array => deflate?.(differences(bytes)) ?? bytes;
-    const isWorthIt =
-      place.compression !== UNCOMPRESSED && zip(plain.subarray(0, rowBytes)).length < WORTH_DEFLATING * rowBytes;
-    const packed = isWorthIt ? zip(plain) : plain;
+    const packed = compress && place.compression !== UNCOMPRESSED ? compress(plain, rowBytes) : plain;
     const payload = packed.length < plain.length ? packed : plain;
     return [ints(...numbers, place.y + top, payload.length), payload];
   });

@@ -86,7 +86,7 @@ export async function denoiseFiles(job: DenoiseJob): Promise<DenoiseSummary> {
       const errors = new GpuErrors(device);
       const [gpu, write] = await errors.during(() =>
         Promise.all([
-          FileDenoiser.create(canvas, { ...denoiserOptions(job, first), device, model }),
+          FileDenoiser.create(canvas, { ...denoiserOptions(job, first, canvas), device, model }),
           frameWriter(job, pool, device, errors),
         ]),
       );
@@ -112,11 +112,14 @@ export async function denoiseFiles(job: DenoiseJob): Promise<DenoiseSummary> {
   });
 }
 
-function denoiserOptions(job: DenoiseJob, { motion }: Passes): Partial<DenoiserOptions> {
+function denoiserOptions(job: DenoiseJob, { motion, target }: Passes, canvas: ExrWindow): Partial<DenoiserOptions> {
   const isBlenders = motion && isNamed(motion.layer, 'vector') && motion.layer.channels.has('w');
+  const [x, y] = job.motionScale ?? (isBlenders ? BLENDER_MOTION_SCALE : [1, 1]);
+  // A file's UV spans its display window, and the denoiser's the canvas.
+  const span = job.motionUnits === 'uv' ? target.layer.part.displayWindow : canvas;
   return {
     ...{ tier: job.tier, motionUnits: job.motionUnits, validate: true },
-    motionScale: job.motionScale ?? (isBlenders ? BLENDER_MOTION_SCALE : undefined),
+    motionScale: [(x * span.width) / canvas.width, (y * span.height) / canvas.height],
     onProblem: (problem) => {
       const warning = problemWarning(problem);
       if (warning) job.onWarning(warning);

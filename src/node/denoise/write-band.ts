@@ -4,6 +4,7 @@ import { type Chunks, packRows, type RowsPlace } from '../../image/exr/assemble.
 import { findChunk } from '../../image/exr/chunks.ts';
 import type { ExrPart } from '../../image/exr/header.ts';
 import { type ExrRows, loadChannels, storeChannels } from '../../image/exr/rows.ts';
+import { differences } from '../../image/exr/zip.ts';
 import { damagedImage } from '../../image/limits.ts';
 import { type InputFile, sourceOf } from './input-file.ts';
 
@@ -16,6 +17,9 @@ export interface DenoisedBand {
 
 /** Colour that is not all due to coverage, such as a glow, is never brightened by more than this. */
 const MAX_COVERAGE_GAIN = 4;
+/** Deflated size over plain size, up to which a chunk is compressed at all, and with a search for repeats. */
+const WORTH_CODING = 0.85;
+const WORTH_MATCHING = 0.7;
 
 /**
  * Gives the denoised colour with the file's own alpha. The denoiser filters alpha too, so the colour is premultiplied
@@ -42,10 +46,16 @@ export function bandColors({ moved: { rows, denoised }, channels, alpha }: Denoi
 export function packBand(band: DenoisedBand & { readonly place: RowsPlace }): Chunks {
   const { rows } = band.moved;
   storeChannels(rows, band.channels, bandColors(band), 4);
-  // Searching for matches takes several times as long, and gains little on rendered floats.
-  return packRows(rows, band.place, (bytes) =>
-    deflateSync(bytes, { strategy: constants.Z_RLE, chunkSize: bytes.length + 1024 }),
-  );
+  return packRows(rows, band.place, zip);
+}
+
+/** Deflate is slowest on noise, where it gains least. So the first row shows how much work a chunk is worth. */
+function zip(plain: Uint8Array, rowBytes: number): Uint8Array {
+  const deflate = (bytes: Uint8Array, strategy: number): Uint8Array =>
+    deflateSync(differences(bytes), { level: 1, strategy, chunkSize: bytes.length + 1024 });
+  const share = deflate(plain.subarray(0, rowBytes), constants.Z_DEFAULT_STRATEGY).length / rowBytes;
+  if (share > WORTH_CODING) return plain;
+  return deflate(plain, share > WORTH_MATCHING ? constants.Z_RLE : constants.Z_DEFAULT_STRATEGY);
 }
 
 /** All chunks of a part of a multi-part file as they are, whatever they hold. */
