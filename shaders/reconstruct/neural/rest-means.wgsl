@@ -30,9 +30,9 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
     let root = expose(spreadBefore.rgb);
     color = before + share * (samples.color - before);
     deviations = vec4f(sqrt(root * root + share * spreadBefore.a * step * step) / metering.exposure, count);
-    // A frame's weight grows with the square of its place in the rest, since the denoiser's first images are its worst.
+    // A frame's weight grows with its place in the rest, since the denoiser's first images are its worst.
     let denoisedBefore = textureLoad(previousDenoisedMean, pixel, 0);
-    denoised = denoisedBefore + 3.0 / (rest.frames + 2.0) * (denoised - denoisedBefore);
+    denoised = denoisedBefore + 2.0 / (rest.frames + 1.0) * (denoised - denoisedBefore);
   }
   textureStore(mean, pixel, color);
   textureStore(spread, pixel, deviations);

@@ -11,6 +11,9 @@ import type { ReconstructInput } from '../reconstructor.ts';
 /** After this many frames of rest, uniform counts do better: they keep each pixel on one stratified sequence. */
 export const ADAPTIVE_REST_FRAMES = 15;
 
+/** `GROUP` in rest-blend.wgsl. A square one's tile would not fit the default workgroup memory. */
+const BLEND_GROUP = { width: 16, height: 8 };
+
 type Kernels = Record<'restMeans' | 'restBlend', Kernel>;
 
 interface Memory {
@@ -65,7 +68,13 @@ export class Rest {
     };
     frame.recorder.stage('rest');
     frame.recorder.dispatchPixels(this.#kernels.restMeans, bindings, frame.size);
-    frame.recorder.dispatchPixels(this.#kernels.restBlend, bindings, frame.size);
+    const across = Math.ceil(frame.size.width / BLEND_GROUP.width);
+    frame.recorder.dispatch(
+      this.#kernels.restBlend,
+      bindings,
+      across,
+      Math.ceil(frame.size.height / BLEND_GROUP.height),
+    );
   }
 
   #allocate(): Memory {

@@ -61,6 +61,23 @@ gpuTest('the blend beats the plain mean in every frame, and recovers what the de
   expect(scores.at(-1)).toBeGreaterThan(scores[0] + 10);
 });
 
+gpuTest('a denoiser that drifts dark is corrected without grain, and a bright lamp comes to no harm', async (gpu) => {
+  const step = await restHost(gpu.resources);
+  const random = seededRandom(2);
+  const lampAt = (x, y) => (y > 2 ? 0 : [3e4, 300][x % 2]);
+  let data = new Float32Array();
+  for (let k = 1; k <= 96; k++) {
+    ({ data } = await step({
+      radiance: (x, y) => grey(lampAt(x, y) || random()),
+      denoised: (x, y) => grey(lampAt(x, y) * [1, 0.5][x % 2] || 0.5 - k / 2000),
+    }));
+    for (const x of [4, 6]) expect(data[4 * x] / 3e4).toBeCloseTo(1, 1);
+  }
+  const wall = [...data.filter((_, i) => i % 4 === 0).slice(7 * SIZE.width)];
+  // The denoiser's mean is off by 0.032, and the samples' by 0.029.
+  expect(Math.hypot(...wall.map((value) => value - 0.5)) / Math.sqrt(wall.length)).toBeLessThan(0.008);
+});
+
 gpuTest('alpha converges, bad samples stay out, and a pixel with none keeps the denoised value', async (gpu) => {
   const step = await restHost(gpu.resources);
   let data = new Float32Array();
@@ -94,7 +111,7 @@ gpuTest('an aborted frame leaves no trace; a move, a cut and a repeated number f
   }
 });
 
-gpuTest('a renderer pays for rest only once it rests, and then turns to uniform counts', async (gpu) => {
+gpuTest('a renderer pays for rest only once it rests, and then turns to uniform counts at full size', async (gpu) => {
   const renderer = await openRenderer(gpu, { size: SIZE });
   const viewpoint = defaultViewpoint(renderer.scene, poseScene(renderer.scene), 1);
   const stagesAt = async (angle) =>
@@ -117,4 +134,33 @@ gpuTest('a renderer pays for rest only once it rests, and then turns to uniform 
   expect(await stagesAt(0.02)).toEqual(moving);
   await stagesAt(0.02);
   expect(renderer.gpuBytes).toBe(restingBytes);
+
+  await renderer.configure({ renderScale: 0.5, spp: 4 });
+  const frames = Array.from({ length: ADAPTIVE_REST_FRAMES + 2 }, () => renderer.render({ camera: viewpoint.camera }));
+  expect(frames.slice(-2)).toMatchObject([
+    { scale: 0.5, spp: 4 },
+    { scale: 1, spp: 1 },
+  ]);
+  await renderer.readImage();
+  expect(await stagesAt(0)).toContain('rest');
+});
+
+gpuTest('with the shipped model, a still view stays ahead of accumulate and keeps improving', async (gpu) => {
+  const renderer = await openRenderer(gpu, { size: { width: 32, height: 32 } });
+  const { camera } = defaultViewpoint(renderer.scene, poseScene(renderer.scene), 1);
+  // The middle of a larger image. A whole scene in so few pixels would be all edges, and hide grain on its walls.
+  const request = { camera: { ...camera, projection: { type: 'perspective', yFovRadians: 0.15 } } };
+  const imagesOf = async (changes, count) => {
+    const view = await renderer.createView(changes);
+    const images = [];
+    while (images.length < count) images.push(view.render(request) && (await view.readImage()));
+    return images;
+  };
+  const references = [];
+  for (const seed of [1, 2]) references.push(...(await imagesOf({ method: 'accumulate', spp: 256, seed }, 1)));
+  const psnrsOf = async (method) =>
+    (await imagesOf({ method, spp: 4 }, 24)).map((image) => new Scorer({ flip: false }).add(image, ...references).psnr);
+  const [neural, plain] = [await psnrsOf('neural'), await psnrsOf('accumulate')];
+  expect(Math.min(...neural.map((psnr, k) => psnr - plain[k]))).toBeGreaterThan(0);
+  expect(neural.at(-1)).toBeGreaterThan(neural[1] + 1);
 });
