@@ -16,7 +16,7 @@ import type { Suite } from './suite.ts';
 
 /** A few seconds on a large GPU, and about a minute on a small one. */
 const PATHS_PER_CHECKPOINT = 2 ** 29;
-const WARM_UP_SECONDS = 1;
+const WARM_UP_SECONDS = 0.75;
 /** Past this share of the run, the GPU is shared or throttled, and waiting for its full clock is in vain. */
 const MAX_SHARE_OF_WAITING = 0.05;
 
@@ -76,8 +76,10 @@ export async function runClips(run: Run): Promise<void> {
   try {
     phases.enter('compiling');
     const [pacer, host] = await errors.during(async () => {
-      const pacer = await Pacer.create(resources, device.adapterInfo.isFallbackAdapter ? 0 : WARM_UP_SECONDS);
-      const [host] = await Promise.all([stages.load(clips[0]), pacer.warmUp()]);
+      const warmUpSeconds = device.adapterInfo.isFallbackAdapter ? 0 : WARM_UP_SECONDS;
+      const [host, pacer] = await Promise.all([stages.load(clips[0]), Pacer.create(resources, warmUpSeconds)]);
+      // It times by the wall clock, so the main thread must have nothing else to do.
+      await pacer.warmUp();
       return [pacer, host] as const;
     });
     loadSceneAfter(0);
@@ -89,7 +91,9 @@ export async function runClips(run: Run): Promise<void> {
     for (const [index, clip] of clips.entries()) {
       const [stage, references] = await errors.during(async () => {
         // They are read back from the cache when their turn comes.
-        while (!compiled[index].isDone && tracedPaths.length < clips.length) await referencesOf(tracedPaths.length);
+        while (!compiled[index].isDone && stages.hasRoom && tracedPaths.length < clips.length) {
+          await referencesOf(tracedPaths.length);
+        }
         const references = await referencesOf(index);
         phases.enter('compiling');
         progress(index, 'compiling', 0);
@@ -144,7 +148,7 @@ function compileAhead(
       for (let row = queue.shift(); row; row = queue.shift()) await players.compile(host, size, row).catch(() => {});
     };
     const work = async (): Promise<void> => {
-      await Promise.allSettled([stages.loadAhead(prepared), lane(), lane()]);
+      await Promise.allSettled([stages.hasRoom && stages.load(prepared), lane(), lane()]);
       state.isDone = true;
     };
     last = last.then(work);

@@ -36,9 +36,9 @@ export class Stages {
     return stage;
   }
 
-  /** Loads it, and so compiles its tracer, if there is room. */
-  async loadAhead(clip: PreparedClip): Promise<void> {
-    if (this.#bytes < BYTES_LOADED_AHEAD) await this.load(clip);
+  /** Whether further scenes may be loaded before their turn. */
+  get hasRoom(): boolean {
+    return this.#bytes < BYTES_LOADED_AHEAD;
   }
 
   /** Ready to render the clip. */

@@ -100,7 +100,10 @@ export function builtinSuite(): Suite {
 }
 
 export async function readSuiteFile(path: string): Promise<Suite> {
-  return parseSuite(await readJsonFile('the suite', path, 'Name a suite file.'), path);
+  return parseSuite(
+    await readJsonFile('the suite', path, 'Give a suite in plain JSON, with no comment or trailing comma.'),
+    path,
+  );
 }
 
 /** Checks a suite, and gives each clip the suite's defaults. `source` is for messages. */
