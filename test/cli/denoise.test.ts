@@ -133,7 +133,7 @@ test("Blender's multi-part sequence follows its vectors, and all but its colour 
   expect(await psnrOf('net é.3.EXR')).toBeGreaterThan(await psnrOf('wrong3.pfm'));
 });
 
-test("Mitsuba's layers, separate files and packed normals give one result; a damaged frame keeps those before", async () => {
+test("Mitsuba's layers and separate files give one result; a damaged frame keeps those before", async () => {
   writeFileSync(at('cut3.exr'), readFileSync(at('m3.exr')));
   writeFileSync(at('cut4.exr'), readFileSync(at('m3.exr')).subarray(0, -100));
   linkSync(at('m2.exr'), at('cut2.exr'));

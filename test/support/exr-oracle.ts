@@ -5,8 +5,8 @@ import { runPython } from './python.ts';
 const ORACLE = new URL('exr_oracle.py', import.meta.url);
 
 /**
- * Has OpenEXR write files into `folder`. `files` maps a name to its parts, as exr_oracle.py takes them, but each channel
- * is `[type, (x, y) => value, isPerceptuallyLinear]`.
+ * Has OpenEXR write files into `folder`. `files` maps a name to its parts, as exr_oracle.py takes them, but each
+ * channel is `[type, (x, y) => value, isPerceptuallyLinear]`.
  */
 export async function writeWithOpenExr(folder, files) {
   const encode = ({ x, y, width, height }, [type, valueAt, linear]) => {

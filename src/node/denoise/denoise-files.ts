@@ -1,12 +1,9 @@
 import { dirname } from 'node:path';
-import { SteadylightError } from '../../error.ts';
 import { adapterName, type Tier } from '../../gpu/device.ts';
 import type { ExrWindow } from '../../image/exr/header.ts';
-import { enclosing } from '../../image/exr/window.ts';
-import { formatSize, sameSize } from '../../image/image.ts';
 import type { DenoiserOptions } from '../../pipeline/denoiser.ts';
 import type { DenoiserSettings } from '../../pipeline/denoiser-settings.ts';
-import { checkWritable, removeLeftovers, writeFileAtomically } from '../atomic-file.ts';
+import { removeLeftovers, writeFileAtomically } from '../atomic-file.ts';
 import { createNodeDevice } from '../device.ts';
 import { GpuErrors } from '../gpu-errors.ts';
 import { outputFormatOf, writeImageFile } from '../image-file.ts';
@@ -14,16 +11,15 @@ import { type ImagePool, withImagePool } from '../image-pool.ts';
 import { awaitedLater, inFlight } from '../in-flight.ts';
 import { loadModelFolder } from '../model-folder.ts';
 import { frameProgress, type Progress } from '../progress.ts';
-import { checkInputsSpared } from '../same-file.ts';
-import { framePath, framePaths, isSequence, listFrames } from '../sequence.ts';
+import { framePath, framePaths } from '../sequence.ts';
 import { release } from '../worker-pool.ts';
 import { missingGuideWarnings, problemWarning } from './advice.ts';
 import { FileDenoiser } from './file-denoiser.ts';
 import { type FrameInput, type NoisyFrame, readFrame } from './frame-reader.ts';
 import { type DenoisedFrame, layeredFile, plainPicture } from './frame-writer.ts';
-import { FrameFiles } from './input-file.ts';
 import { isNamed, type Role } from './pass-names.ts';
-import { findPasses, guideFiles, type PassChoices, type Passes, passLabels } from './passes.ts';
+import { type Passes, passLabels } from './passes.ts';
+import { canvasOf, checkedAgainst, checkedFrames, passesAt } from './sequence-checks.ts';
 import { createToneMapper, type Tone } from './tone-mapper.ts';
 
 /** Denoising from files to files, as the command line describes it. */
@@ -64,7 +60,7 @@ const BLENDER_MOTION_SCALE = [-1, 1] as const;
 
 /** Checks the quick things first. Then it decodes, denoises and encodes, each a few frames ahead of the next. */
 export async function denoiseFiles(job: DenoiseJob): Promise<DenoiseSummary> {
-  const frames = await checkedFrames(job);
+  const frames = await checkedFrames(job, job.output);
   const first = passesAt(job.input, frames[0], job.passes);
   const canvas = canvasOf(job, frames, first);
   const model = await loadModelFolder(job.model);
@@ -125,58 +121,6 @@ function denoiserOptions(job: DenoiseJob, { motion, target }: Passes, canvas: Ex
       if (warning) job.onWarning(warning);
     },
   };
-}
-
-async function checkedFrames({ input, output, passes }: DenoiseJob): Promise<number[]> {
-  outputFormatOf(output);
-  if (isSequence(input) !== isSequence(output)) {
-    const [many, one] = isSequence(input) ? [input, output] : [output, input];
-    throw new SteadylightError('bad-option', `${many} is a sequence and ${one} is one image. Put a run of # in both.`);
-  }
-  const frames = isSequence(input) ? await listFrames(input) : [0];
-  await checkWritable(framePath(output, frames[0]));
-  const inputs = [input, ...guideFiles(passes)].flatMap((pattern) => [...framePaths(pattern, frames)]);
-  checkInputsSpared('The output', framePaths(output, frames), inputs);
-  return frames;
-}
-
-/** From the headers; the files are closed again. */
-function passesAt(input: string, frame: number, choices: PassChoices): Passes {
-  const files = new FrameFiles();
-  try {
-    return findPasses(files, input, frame, choices);
-  } finally {
-    files.close();
-  }
-}
-
-/** Renderers that crop each frame to its content give each another data window. Only OpenEXR has them. */
-function canvasOf({ input, passes: { color } }: DenoiseJob, frames: readonly number[], first: Passes): ExrWindow {
-  const choices = { color, albedo: 'none', normal: 'none', depth: 'none', motion: 'none' };
-  const windowAt = (frame: number): ExrWindow => {
-    const { target } = passesAt(input, frame, choices);
-    checkSameSize(first, target);
-    return target.layer.part.dataWindow;
-  };
-  const later = 'shared' in first.target.file ? [] : frames.slice(1);
-  return later.map(windowAt).reduce(enclosing, first.target.layer.part.dataWindow);
-}
-
-function checkSameSize({ target: first }: Passes, { file, layer }: Passes['target']): void {
-  const [size, firstSize] = [layer.part.displayWindow, first.layer.part.displayWindow];
-  if (sameSize(size, firstSize)) return;
-  const found = `${file.name} is ${formatSize(size)}, but ${first.file.name} is ${formatSize(firstSize)}`;
-  throw new SteadylightError('bad-image', `${found}. Denoise frames of one size together.`);
-}
-
-function checkedAgainst(first: Passes, frame: NoisyFrame): NoisyFrame {
-  checkSameSize(first, frame.passes.target);
-  const [wanted, labels] = [passLabels(first), passLabels(frame.passes)];
-  const role = (Object.keys(wanted) as Role[]).find((each) => labels[each] !== wanted[each]);
-  if (!role) return frame;
-  const found = `The ${role} is ${labels[role] ?? 'missing'} in ${frame.passes.target.file.name}`;
-  const message = `${found}, but ${wanted[role] ?? 'missing'} in the first frame. Give all frames the same passes.`;
-  throw new SteadylightError('bad-image', message);
 }
 
 /** Gives a function that writes a frame in the output's format, and gives its path. */

@@ -134,6 +134,7 @@ function checkPass({ file, layer: { part } }: Pass, target: Pass): void {
   checkReadable(sourceOf(file), part);
   const { displayWindow } = target.layer.part;
   if (sameSize(part.displayWindow, displayWindow)) return;
-  const found = `${file.name} is ${formatSize(part.displayWindow)}, but ${target.file.name} is ${formatSize(displayWindow)}`;
+  const [size, wanted] = [part.displayWindow, displayWindow].map(formatSize);
+  const found = `${file.name} is ${size}, but ${target.file.name} is ${wanted}`;
   throw new SteadylightError('bad-image', `${found}. Render all passes at one size.`);
 }
