@@ -3,6 +3,7 @@ import { DEFAULT_DISPLAY_OPTIONS, TONE_MAPS } from '../display/display-options.t
 import type { DenoiseJob } from '../node/denoise/denoise-files.ts';
 import type { PassChoices } from '../node/denoise/passes.ts';
 import { TIERS } from '../pipeline/settings.ts';
+import { MAX_SPP } from '../pipeline/shared-settings.ts';
 import { describeWritten, printResult, say, showProgress, warn } from './messages.ts';
 import { numberFrom, parsePair } from './parse.ts';
 
@@ -29,7 +30,7 @@ export function addDenoiseCommand(program: Command): void {
     .addOption(new Option('--motion-units <name>', 'of the motion').choices(['pixels', 'uv']).default('pixels'))
     .option('--packed-normals', 'normals are stored from 0 to 1', false)
     .optionsGroup('Method:')
-    .option('--spp <n>', 'samples a pixel in the input (default: what Cycles wrote, else 4)', numberFrom(1, 4096))
+    .option('--spp <n>', 'samples a pixel in the input (default: what Cycles wrote, else 4)', numberFrom(1, MAX_SPP))
     .option('--model <name>', "fast, small, large or a model's folder", 'fast')
     .addOption(new Option('--tier <name>', "the network's arithmetic").choices(TIERS).default('auto'))
     .action(async (input: string, flags: DenoiseFlags) => {

@@ -75,6 +75,9 @@ beforeAll(async () => {
     'guides.exr': [{ window: display, channels: oddlyNamed }],
     'packed.exr': [mitsubaPart(3, (c) => (_, y) => (c === 0 && covered(y) ? 1 : 0.5))],
     'small.exr': [{ window: { ...display, width: 7 }, channels: triple('', 'RGB', 'half', constants(1, 1, 1)) }],
+    'wide.exr': [
+      { window: { ...display, width: 8193, height: 1 }, channels: triple('', 'RGB', 'half', constants(1, 1, 1)) },
+    ],
     'two.exr': [
       {
         window: display,
@@ -176,6 +179,7 @@ test.each([
   ['color.pfm -o link.exr --albedo m1.exr:albedo', 2, 'would overwrite m1.exr'],
   ['m#.exr -o x.exr', 2, 'Put a run of # in both'],
   ['m#.exr -o x#.exr --albedo a#.exr', 1, 'Cannot read a1.exr'],
+  ['wide.exr -o x.exr', 1, 'The limit is 8192 a side'],
   ['text.exr -o x.exr', 1, 'text.exr is not a'],
   ['two.exr -o x.exr', 1, 'several pictures: A.Combined (B, G, R); B.Combined'],
   ['m1.exr -o x.exr --normal guides.exr:v1,v2', 1, 'It has far, v1, v2, v3'],

@@ -2,6 +2,7 @@ import { Resources } from '../../gpu/resources.ts';
 import { type ExrWindow, textAttribute } from '../../image/exr/header.ts';
 import { sameWindow } from '../../image/exr/window.ts';
 import { Denoiser, type DenoiserOptions } from '../../pipeline/denoiser.ts';
+import { MAX_SPP } from '../../pipeline/shared-settings.ts';
 import { release } from '../worker-pool.ts';
 import type { NoisyFrame } from './frame-reader.ts';
 import type { DenoisedFrame } from './frame-writer.ts';
@@ -22,7 +23,6 @@ const FORMATS: Readonly<Record<keyof BandTexels, GPUTextureFormat>> = {
 const IMAGES = Object.keys(FORMATS) as (keyof BandTexels)[];
 /** When a file does not say. */
 const DEFAULT_SPP = 4;
-const MAX_SPP = 4096;
 const NAN_BYTE = 0xff;
 
 /** Feeds decoded frames to a `Denoiser`. Its canvas holds every frame's data window. The device's end frees it. */

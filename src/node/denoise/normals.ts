@@ -41,7 +41,7 @@ export function viewFromNormals(pass: Pass | undefined, surveys: readonly Normal
     const found = `In ${pass.file.name}, the normals are stored from 0 to 1`;
     throw new SteadylightError('bad-image', `${found}. Add --packed-normals, or store them from -1 to 1.`);
   }
-  if (isNamed(pass.layer, 'denoisingnormal')) return mat4.scaling([1, 1, -1]);
   const mean = vec3.normalize([0, 1, 2].map((axis) => total(({ sum }) => sum[axis])));
+  if (isNamed(pass.layer, 'denoisingnormal') && mean[2] < 0) return mat4.scaling([1, 1, -1]);
   return mat4.fromQuat(quat.rotationTo(mean, [0, 0, 1]));
 }

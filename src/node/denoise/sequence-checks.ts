@@ -2,6 +2,7 @@ import { SteadylightError } from '../../error.ts';
 import type { ExrWindow } from '../../image/exr/header.ts';
 import { enclosing } from '../../image/exr/window.ts';
 import { formatSize, sameSize } from '../../image/image.ts';
+import { MAX_SIDE } from '../../pipeline/shared-settings.ts';
 import { checkWritable } from '../atomic-file.ts';
 import { outputFormatOf } from '../image-file.ts';
 import { checkInputsSpared } from '../same-file.ts';
@@ -48,7 +49,10 @@ export function canvasOf(
     return target.layer.part.dataWindow;
   };
   const later = 'shared' in first.target.file ? [] : frames.slice(1);
-  return later.map(windowAt).reduce(enclosing, first.target.layer.part.dataWindow);
+  const canvas = later.map(windowAt).reduce(enclosing, first.target.layer.part.dataWindow);
+  if (Math.max(canvas.width, canvas.height) <= MAX_SIDE) return canvas;
+  const found = `The pixels of ${input} span ${formatSize(canvas)}. The limit is ${MAX_SIDE} a side`;
+  throw new SteadylightError('limit', `${found}. Denoise it in overlapping crops.`);
 }
 
 function checkSameSize({ target: first }: Passes, { file, layer }: Passes['target']): void {
