@@ -64,7 +64,8 @@ function parseCard(name: string, bytes: Uint8Array): ModelCard {
     card = JSON.parse(new TextDecoder().decode(bytes));
   } catch (cause) {
     const remedy = 'Check that the folder holds a model.';
-    throw new SteadylightError('bad-model', `${name} is not JSON: ${messageOf(cause)}. ${remedy}`, { cause });
+    const problem = messageOf(cause).replace(/\s+/g, ' ');
+    throw new SteadylightError('bad-model', `${name} is not JSON: ${problem}. ${remedy}`, { cause });
   }
   for (const [key, version] of Object.entries(VERSIONS)) {
     if (card?.[key] === version) continue;

@@ -1,24 +1,15 @@
 // The parts of onnx.proto that a convolutional network uses.
-import { decodeHalves } from '../half.ts';
+import { allowance, MAX_FIELDS, MAX_NODES, MAX_WEIGHTS, OnnxRefusal } from './limits.ts';
+import { type OnnxTensor, readTensor, tensorName } from './onnx-tensor.ts';
 import { Message } from './protobuf.ts';
 
 const MODEL = { graph: 7, opsetImport: 8 };
 const OPSET = { domain: 1, version: 2 };
 const GRAPH = { node: 1, initializer: 5, input: 11, output: 12 };
 const NODE = { input: 1, output: 2, name: 3, opType: 4, attribute: 5, domain: 7 };
-const ATTRIBUTE = { name: 1, i: 3, s: 4, ints: 8 };
-const TENSOR = { dims: 1, dataType: 2, floatData: 4, int32Data: 5, name: 8, rawData: 9, dataLocation: 14 };
+const ATTRIBUTE = { name: 1, i: 3, s: 4, t: 5, ints: 8 };
 const VALUE_INFO = { name: 1, type: 2 };
 const TYPE = { tensorType: 1, shape: 2, dim: 1, dimValue: 1 };
-const DATA_TYPE = { float: 1, float16: 10 };
-
-/** Why a file cannot be used, as a clause that follows the file's name. */
-export class OnnxRefusal extends Error {}
-
-export interface OnnxTensor {
-  readonly dims: readonly number[];
-  readonly values: Float32Array;
-}
 
 export interface OnnxNode {
   readonly name: string;
@@ -32,30 +23,51 @@ export interface OnnxNode {
 
 export interface OnnxFile {
   readonly opset: number;
+  /** Without those that only name a constant. */
   readonly nodes: readonly OnnxNode[];
   /** Decoded on demand, so that an unsupported operator is reported before the type of its constants. */
-  readonly constants: ReadonlyMap<string, () => OnnxTensor>;
+  constant(name: string): OnnxTensor | undefined;
   /** A free dimension is 0. */
   readonly inputs: readonly { name: string; dims: readonly number[] }[];
   readonly outputs: readonly string[];
 }
 
 export function readOnnxFile(bytes: Uint8Array): OnnxFile {
-  const model = new Message(bytes);
+  const model = new Message(bytes, allowance(MAX_FIELDS, 'fields'));
   const opset = model.messages(MODEL.opsetImport).find((entry) => isStandard(entry.string(OPSET.domain)));
   if (!opset || !model.has(MODEL.graph)) throw new Error('it lacks a graph or an operator set');
   const graph = model.message(MODEL.graph);
-  const initializers = graph.messages(GRAPH.initializer);
-  const constants = new Map(initializers.map((tensor) => [tensor.string(TENSOR.name), () => readTensor(tensor)]));
+  allowance(MAX_NODES, 'nodes')(graph.chunks(GRAPH.node).length);
+  const constants = new Map(graph.messages(GRAPH.initializer).map((tensor) => [tensorName(tensor), tensor]));
+  const nodes: OnnxNode[] = [];
+  for (const message of graph.messages(GRAPH.node)) {
+    const node = readNode(message);
+    const tensor = constantOf(node, message, constants);
+    if (tensor) constants.set(node.outputs[0], tensor);
+    else nodes.push(node);
+  }
+  const spendWeights = allowance(MAX_WEIGHTS, 'weights');
   const inputs = graph.messages(GRAPH.input).map(readInput);
   return {
     opset: opset.integer(OPSET.version),
-    nodes: graph.messages(GRAPH.node).map(readNode),
-    constants,
+    nodes,
+    constant: (name) => {
+      const tensor = constants.get(name);
+      return tensor && readTensor(name, tensor, spendWeights);
+    },
     // Some exporters list the weights among the inputs too.
     inputs: inputs.filter(({ name }) => !constants.has(name)),
     outputs: graph.messages(GRAPH.output).map((output) => output.string(VALUE_INFO.name)),
   };
+}
+
+/** PyTorch's exporter gives a Resize's scales by a Constant, and a tensor that equals another by an Identity. */
+function constantOf(node: OnnxNode, message: Message, constants: ReadonlyMap<string, Message>): Message | undefined {
+  if (node.operator === 'Identity') return constants.get(node.inputs[0]);
+  if (node.operator !== 'Constant') return undefined;
+  const value = message.message(NODE.attribute);
+  if (value.has(ATTRIBUTE.t)) return value.message(ATTRIBUTE.t);
+  throw new OnnxRefusal(`has Constant at node "${node.name}", which needs a tensor as its value`);
 }
 
 function isStandard(domain: string): boolean {
@@ -81,28 +93,4 @@ function readNode(node: Message): OnnxNode {
     outputs,
     attributes: new Map(attributes),
   };
-}
-
-function readTensor(tensor: Message): OnnxTensor {
-  const name = tensor.string(TENSOR.name);
-  const type = tensor.integer(TENSOR.dataType);
-  if (tensor.integer(TENSOR.dataLocation) !== 0) throw new OnnxRefusal(`keeps "${name}" in an external file`);
-  if (type !== DATA_TYPE.float && type !== DATA_TYPE.float16) {
-    throw new OnnxRefusal(`has "${name}" of ONNX data type ${type}, where float16 or float is needed`);
-  }
-  const isHalf = type === DATA_TYPE.float16;
-  const bytes = tensor.chunks(TENSOR.rawData).at(-1) ?? listedBytes(tensor, isHalf);
-  const dims = tensor.integers(TENSOR.dims);
-  const count = dims.reduce((product, dim) => product * dim, 1);
-  if (dims.some((dim) => dim < 0) || count * (isHalf ? 2 : 4) !== bytes.length) {
-    throw new OnnxRefusal(`has ${bytes.length} bytes for "${name}", which do not match its shape [${dims}]`);
-  }
-  // The copy is aligned.
-  return { dims, values: isHalf ? decodeHalves(bytes) : new Float32Array(new Uint8Array(bytes).buffer) };
-}
-
-/** Without raw data, floats are a list of their own, and halves are a list of their bit patterns. */
-function listedBytes(tensor: Message, isHalf: boolean): Uint8Array {
-  if (isHalf) return new Uint8Array(Uint16Array.from(tensor.integers(TENSOR.int32Data)).buffer);
-  return Uint8Array.from(tensor.chunks(TENSOR.floatData).flatMap((chunk) => [...chunk]));
 }

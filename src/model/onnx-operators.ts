@@ -1,5 +1,7 @@
 import { type GraphNode, MAX_HALF, type Operation, type Shape, type ShuffleMode } from './graph.ts';
-import { type OnnxNode, OnnxRefusal, type OnnxTensor } from './onnx-file.ts';
+import { OnnxRefusal } from './limits.ts';
+import type { OnnxNode } from './onnx-file.ts';
+import type { OnnxTensor } from './onnx-tensor.ts';
 
 /** An ONNX node, with the means to look up its inputs. */
 export interface NodeContext {
@@ -14,6 +16,9 @@ type Checked = Operation & Shape & Pick<GraphNode, 'inputs'>;
 type AttributeRules = Readonly<Record<string, { fallback?: string; allowed?: readonly string[] }>>;
 
 const only = (value: string): AttributeRules[string] => ({ fallback: value, allowed: [value] });
+
+/** They differ only for a fractional size, or an output of one pixel. */
+const HALF_PIXEL_MODES = ['half_pixel', 'pytorch_half_pixel', 'half_pixel_symmetric'];
 
 const OPERATORS = new Map<string, (context: NodeContext) => Checked>([
   ['Conv', checkConv],
@@ -48,11 +53,14 @@ function checkAttributes(node: OnnxNode, rules: AttributeRules): void {
   }
 }
 
-function windowRules(size: number): AttributeRules {
+/** Sizes are even, so both kinds of SAME pad a 3x3 window by 1 and the others not at all. */
+function windowRules(node: OnnxNode, size: number): AttributeRules {
+  const pads = size === 3 ? '1,1,1,1' : '0,0,0,0';
+  const isSame = node.attributes.get('auto_pad')?.startsWith('SAME');
   return {
-    auto_pad: only('NOTSET'),
+    auto_pad: { fallback: 'NOTSET', allowed: ['NOTSET', 'SAME_UPPER', 'SAME_LOWER', ...(size === 3 ? [] : ['VALID'])] },
     dilations: only('1,1'),
-    pads: { fallback: '0,0,0,0', allowed: [size === 3 ? '1,1,1,1' : '0,0,0,0'] },
+    pads: { fallback: isSame ? pads : '0,0,0,0', allowed: [pads] },
     strides: { fallback: '1,1', allowed: [size === 2 ? '2,2' : '1,1'] },
   };
 }
@@ -71,13 +79,14 @@ function checkConv(context: NodeContext): Checked {
   if (dims.length !== 4 || !weights.length || width !== kernelSize || kernelSize > 3) {
     refuse(node, `has weights of shape [${dims}], where 1x1, 2x2 and 3x3 kernels are supported`);
   }
-  checkAttributes(node, { group: only('1'), kernel_shape: only(`${width},${width}`), ...windowRules(width) });
+  checkAttributes(node, { group: only('1'), kernel_shape: only(`${width},${width}`), ...windowRules(node, width) });
   if (inputChannels !== input.channels) refuse(node, `expects ${inputChannels} channels and gets ${input.channels}`);
   const biases = node.inputs[2] ? constant(node.inputs[2]).values : new Float32Array(channels);
   if (biases.length !== channels) refuse(node, `has ${biases.length} biases for ${channels} channels`);
   for (const values of [weights, biases]) {
-    const bad = values.find((value) => !(Math.abs(value) <= MAX_HALF));
-    if (bad !== undefined) refuse(node, `has the weight ${bad}, where all must be finite in f16`);
+    for (const value of values) {
+      if (!(Math.abs(value) <= MAX_HALF)) refuse(node, `has the weight ${value}, where all must be finite in f16`);
+    }
   }
   const level = input.level + (kernelSize === 2 ? 1 : 0);
   return { op: 'Conv', kernelSize: kernelSize as 1 | 2 | 3, weights, biases, inputs: [input], channels, level };
@@ -91,7 +100,12 @@ function checkRelu(context: NodeContext): Checked {
 
 function checkMaxPool(context: NodeContext): Checked {
   // Sizes are even, so rounding does not matter; the storage order is that of the indices, a second output.
-  const rules = { kernel_shape: { allowed: ['2,2'] }, ...windowRules(2), ceil_mode: {}, storage_order: {} };
+  const rules = {
+    kernel_shape: { allowed: ['2,2'] },
+    ...windowRules(context.node, 2),
+    ceil_mode: {},
+    storage_order: {},
+  };
   checkAttributes(context.node, rules);
   const input = firstImage(context);
   return { op: 'MaxPool', inputs: [input], channels: input.channels, level: input.level + 1 };
@@ -105,8 +119,9 @@ function checkResize(context: NodeContext): Checked {
   const roundings = ['round_prefer_floor', isAsymmetric ? 'floor' : 'round_prefer_ceil'];
   checkAttributes(node, {
     mode: only('nearest'),
-    coordinate_transformation_mode: { fallback: 'half_pixel', allowed: ['asymmetric', 'half_pixel'] },
+    coordinate_transformation_mode: { fallback: 'half_pixel', allowed: ['asymmetric', ...HALF_PIXEL_MODES] },
     nearest_mode: { fallback: 'round_prefer_floor', allowed: roundings },
+    axes: { fallback: '0,1,2,3', allowed: ['0,1,2,3', '2,3', '-2,-1'] },
     antialias: {},
     cubic_coeff_a: {},
     exclude_outside: {},
@@ -114,8 +129,10 @@ function checkResize(context: NodeContext): Checked {
     keep_aspect_ratio_policy: {},
   });
   if (!node.inputs[2] || node.inputs[3]) refuse(node, 'is given sizes, and needs scales');
-  const scales = constant(node.inputs[2]).values.join();
-  if (scales !== '1,1,2,2') refuse(node, `has scales = ${scales}, and needs 1,1,2,2`);
+  const needed = node.attributes.get('axes')?.split(',').length === 2 ? '2,2' : '1,1,2,2';
+  // One more than may be there, so that a long list is refused without being spelt out.
+  const scales = constant(node.inputs[2]).values.subarray(0, 5).join();
+  if (scales !== needed) refuse(node, `has scales = ${scales}, and needs ${needed}`);
   return { op: 'Resize', inputs: [input], channels: input.channels, level: input.level - 1 };
 }
 

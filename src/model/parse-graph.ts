@@ -1,10 +1,12 @@
 import { messageOf, SteadylightError } from '../error.ts';
 import { EXPORT_REMEDY, type Graph, type GraphNode, MAX_LEVEL } from './graph.ts';
-import { type OnnxFile, OnnxRefusal, readOnnxFile } from './onnx-file.ts';
+import { LimitRefusal, MAX_CHANNELS, OnnxRefusal } from './limits.ts';
+import { type OnnxFile, readOnnxFile } from './onnx-file.ts';
 import { checkNode, refuse } from './onnx-operators.ts';
 
 /** Before this version, Resize has other inputs and Add other attributes. */
 const MIN_OPSET = 11;
+const MAX_PROBLEM_LENGTH = 400;
 
 /** Reads and checks an ONNX file. `name` stands for it in errors. */
 export function parseGraph(name: string, bytes: Uint8Array): Graph {
@@ -12,7 +14,10 @@ export function parseGraph(name: string, bytes: Uint8Array): Graph {
     return { name, ...checkGraph(readOnnxFile(bytes)) };
   } catch (cause) {
     const problem = cause instanceof OnnxRefusal ? cause.message : `is truncated or not ONNX: ${messageOf(cause)}`;
-    throw new SteadylightError('bad-model', `${name} ${problem}. ${EXPORT_REMEDY}`, { cause });
+    // It quotes names from the file, which may be long and hold any bytes.
+    const found = `${name} ${problem.slice(0, MAX_PROBLEM_LENGTH).replace(/\p{Cc}/gu, '?')}`;
+    if (cause instanceof LimitRefusal) throw new SteadylightError('limit', `${found}. Use a smaller network.`);
+    throw new SteadylightError('bad-model', `${found}. ${EXPORT_REMEDY}`, { cause });
   }
 }
 
@@ -24,10 +29,15 @@ function checkGraph(file: OnnxFile): Omit<Graph, 'name'> {
     const checked = checkNode({
       node,
       image: (name) => images.get(name) ?? refuse(node, `reads "${name}", an image that no earlier node gives`),
-      constant: (name) => file.constants.get(name)?.() ?? refuse(node, `needs "${name}" to be an initializer`),
+      constant: (name) => file.constant(name) ?? refuse(node, `needs "${name}" to be a constant`),
     });
     if (checked.level < 0 || checked.level > MAX_LEVEL) {
       refuse(node, `gives an image larger than the input or smaller than 1/${2 ** MAX_LEVEL} of it`);
+    }
+    if (checked.channels > MAX_CHANNELS) {
+      throw new LimitRefusal(
+        `has ${checked.channels} channels at node "${node.name}", and the limit is ${MAX_CHANNELS}`,
+      );
     }
     const [output] = node.outputs;
     if (images.has(output)) refuse(node, `gives "${output}" a second time`);

@@ -1,6 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { checkFileLength } from '../model/limits.ts';
 import { isModelPreset, type Model, type ModelFile, parseModel } from '../model/model.ts';
 import { presetFileUrl } from '../model/preset-files.ts';
 import { fileError } from './file-error.ts';
@@ -10,11 +11,13 @@ export function loadModelFolder(presetOrPath: string): Promise<Model> {
   return parseModel(presetOrPath, (file) => readModelFile(presetOrPath, file));
 }
 
-export function readModelFile(presetOrPath: string, file: ModelFile): Promise<Uint8Array> {
+export async function readModelFile(presetOrPath: string, file: ModelFile): Promise<Uint8Array> {
   const path = isModelPreset(presetOrPath)
     ? fileURLToPath(presetFileUrl(presetOrPath, file))
     : join(presetOrPath, file);
-  return readFile(path).catch((cause: unknown) => {
+  const refuse = (cause: unknown): never => {
     throw fileError('read the model file', path, cause);
-  });
+  };
+  checkFileLength(path, (await stat(path).catch(refuse)).size, file === 'model.json');
+  return readFile(path).catch(refuse);
 }

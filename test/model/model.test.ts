@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { truncateSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { loadModel } from '../../src/model/load-model.ts';
 import { parseModel } from '../../src/model/model.ts';
@@ -25,7 +26,7 @@ test.each([
   ['formatVersion 2, and this release reads formatVersion 1', 'model.json', '{"formatVersion":2}'],
   ['featureVersion 3, and this release reads featureVersion 1', 'model.json', '{"formatVersion":1,"featureVersion":3}'],
   ['formatVersion missing', 'model.json', 'null'],
-  ['model.json of model "mine" is not JSON', 'model.json', '<!doctype html>'],
+  [/^model.json of model "mine" is not JSON.*$/, 'model.json', '<p>\n</p>'],
   ['denoiser.onnx of model "mine" is truncated or not ONNX', 'denoiser.onnx', '<!doctype html>'],
   ['an input of 12 channels at 1/1 size, and needs 16', 'sampler.onnx', sampler(12, 1)],
   ['an output "logits" of 2 channels', 'sampler.onnx', sampler(16, 2)],
@@ -40,6 +41,26 @@ test('reads a folder, and names a file that is missing', async () => {
   await expect(loadModelFolder(folder)).rejects.toThrow(join(folder, 'model.json'));
   for (const [name, bytes] of Object.entries(FILES)) writeFileSync(join(folder, name), bytes);
   expect((await loadModelFolder(folder)).card.steps).toBe(7);
+});
+
+test.each([
+  ['model.json', 4],
+  ['denoiser.onnx', 96],
+])('a %s of gigabytes is refused unread', async (name, limit) => {
+  const folder = temporaryFolder();
+  for (const [name, bytes] of Object.entries(FILES)) writeFileSync(join(folder, name), bytes);
+  truncateSync(join(folder, name), 2 ** 31);
+  await expect(loadModelFolder(folder)).rejects.toThrow(`${name} is larger than ${limit} MiB`);
+  await expect(loadModel(pathToFileURL(folder))).rejects.toThrow(`${name} is larger than ${limit} MiB`);
+});
+
+test('a download without end is cancelled at the limit', async () => {
+  const cancel = vi.fn();
+  const body = new ReadableStream({ pull: (controller) => controller.enqueue(new Uint8Array(2 ** 20)), cancel });
+  const fetch = vi.spyOn(globalThis, 'fetch').mockResolvedValue(new Response(body));
+  onTestFinished(() => fetch.mockRestore());
+  await expect(loadModel('mine')).rejects.toMatchObject({ code: 'limit' });
+  expect(cancel).toHaveBeenCalled();
 });
 
 test('fetches a folder, names a file that is missing, and can be aborted', async () => {

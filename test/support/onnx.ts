@@ -40,7 +40,7 @@ export function maxPool(input, output, attributes = {}) {
 
 export function resize(input, output, { scales = [1, 1, 2, 2], ...attributes } = {}) {
   const name = `${output}.scales`;
-  return node('Resize', [input, '', name], output, attributes, [constant(name, [4], scales)]);
+  return node('Resize', [input, '', name], output, attributes, [constant(name, [scales.length], scales)]);
 }
 
 /** The bytes of a model whose input is "x". */
@@ -54,3 +54,13 @@ export function onnxFile(nodes, { shape = [1, 4, 'height', 'width'], outputs = [
   };
   return encode({ 1: 8, 7: graph, 8: { 2: opset } });
 }
+
+/** Four channels in, and nearly every operator. */
+export const U_NET = [
+  conv('x', 'a', [4, 2, 3]),
+  maxPool('a', 'b'),
+  resize('b', 'c'),
+  node('Concat', ['c', 'x'], 'd', { axis: -3 }),
+  conv('d', 'e', [6, 4, 2]),
+  node('DepthToSpace', ['e'], 'y', { blocksize: 2 }),
+];
