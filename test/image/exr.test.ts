@@ -14,6 +14,7 @@ import { encodePfm } from '../../src/image/pfm.ts';
 import { inflateNatively } from '../../src/node/file-source.ts';
 import { readImageFile } from '../../src/node/image-file.ts';
 import { readWithOpenExr, writeWithOpenExr } from '../support/exr-oracle.ts';
+import { mutationCount } from '../support/mutations.ts';
 
 const COMPRESSIONS = ['NO', 'RLE', 'ZIPS', 'ZIP', 'PIZ', 'PXR24', 'B44', 'B44A', 'DWAA', 'DWAB'];
 const window = { x: -3, y: 5, width: 67, height: 45 };
@@ -133,7 +134,7 @@ test('seeded mutations of every format are read or refused by name', async () =>
     return Math.floor((state / 2 ** 32) * bound);
   };
   const outcomes = new Set();
-  for (let round = 0; round < Number(process.env.MUTATIONS ?? 700); round++) {
+  for (let round = 0; round < mutationCount(700); round++) {
     const bytes = new Uint8Array(originals[round % originals.length]);
     // Headers, tables and the first chunk's own header matter most.
     const reach = Math.min(bytes.length, below(2) ? 1200 : Infinity);

@@ -1,4 +1,5 @@
 import { afterEach, beforeAll, expect, test } from 'vitest';
+import { watchResources } from '../../scripts/watch-resources.mjs';
 import { Resources } from '../../src/gpu/resources.ts';
 import { BUILTIN_SCENES, Denoiser, defaultViewpoint, loadModel, orbit, poseScene, Renderer } from '../../src/index.ts';
 import { createNodeDevice } from '../../src/node/device.ts';
@@ -13,22 +14,12 @@ const SIZES = [
 ];
 const [model, scene] = await Promise.all([loadModel(), BUILTIN_SCENES['moving-occluder']()]);
 const viewpoint = defaultViewpoint(scene, poseScene(scene), 1);
-/** What has been made on the device and not destroyed, as seen from outside. */
-const live = new Set();
+let live = null;
 let device = null;
 
 beforeAll(async () => {
   device = await createNodeDevice();
-  for (const name of ['createBuffer', 'createTexture', 'createQuerySet']) {
-    const create = device[name].bind(device);
-    const value = (descriptor) => {
-      const resource = create(descriptor);
-      const destroy = resource.destroy.bind(resource);
-      live.add(resource);
-      return Object.defineProperty(resource, 'destroy', { value: () => live.delete(resource) && destroy() });
-    };
-    Object.defineProperty(device, name, { value });
-  }
+  live = watchResources(device);
   device.pushErrorScope('validation');
 });
 

@@ -1,13 +1,9 @@
 import { expect, test } from 'vitest';
-import { SteadylightError } from '../../src/error.ts';
 import { defaultViewpoint } from '../../src/scene/camera.ts';
 import { readScene } from '../../src/scene/gltf/read-scene.ts';
 import { poseScene } from '../../src/scene/pose.ts';
 import { GltfBuilder, QUAD, wavySheet } from '../support/gltf.ts';
-import { seededRandom } from '../support/gpu.ts';
-
-const FILES = 400;
-const ODD_VALUES = [undefined, null, -1, 0, 1, 2, 7, 0.5, 1e9, 1e300, 'x', true, [], {}];
+import { jsonBytes, mutationCount, mutator, outcomesOf } from '../support/mutations.ts';
 
 async function richFile(compression) {
   const file = new GltfBuilder();
@@ -25,46 +21,29 @@ async function richFile(compression) {
   return file;
 }
 
-/** Loads, poses and frames a file. It must give finite numbers, or be refused with a message. */
-async function outcomeOf(bytes, resources) {
+/** Loads, poses and frames a file, which must give finite numbers and indices in range. */
+async function load(bytes, resources) {
   const readSideFile = async (uri) => resources[uri] ?? Promise.reject(new Error('absent'));
   const decodeImage = async () => ({ width: 1, height: 1, data: new Uint8Array(4) });
-  try {
-    const scene = await readScene({ name: 'mutant', bytes, readSideFile, decodeImage }, {});
-    const pose = poseScene(scene, { animation: scene.animations.length > 0 ? 0 : undefined, time: 0.3 });
-    const { camera } = defaultViewpoint(scene, pose, 1);
-    const isInRange = scene.primitives.every(({ indices, positions }) =>
-      indices.every((i) => 3 * i < positions.length),
-    );
-    return isInRange && [...pose.worldFromNode, ...camera.worldFromView].every(Number.isFinite) ? 'loaded' : 'wrong';
-  } catch (error) {
-    return error instanceof SteadylightError ? 'refused' : error.stack;
-  }
+  const scene = await readScene({ name: 'mutant', bytes, readSideFile, decodeImage }, {});
+  const pose = poseScene(scene, { animation: scene.animations.length > 0 ? 0 : undefined, time: 0.3 });
+  const { camera } = defaultViewpoint(scene, pose, 1);
+  expect(scene.primitives.every(({ indices, positions }) => indices.every((i) => 3 * i < positions.length))).toBe(true);
+  expect([...pose.worldFromNode, ...camera.worldFromView].every(Number.isFinite)).toBe(true);
 }
 
 test.each([undefined, 'EXT_meshopt_compression', 'KHR_draco_mesh_compression'])(
   'mutated files load or are refused (compression: %s, seed 1)',
   async (compression) => {
-    const random = seededRandom(1);
-    const pick = (list) => list[Math.floor(random() * list.length)];
+    const { scrambled, mutated } = mutator(1);
     const file = await richFile(compression);
     const [glb, { json, resources }] = [await file.glb(), await file.gltf()];
-    const scrambled = (bytes) => bytes.map((byte) => (random() < 3 / bytes.length ? 256 * random() : byte));
-    const mutated = (value) => {
-      const key = typeof value === 'object' && value && random() < 0.95 ? pick(Object.keys(value)) : undefined;
-      return key === undefined
-        ? pick(ODD_VALUES)
-        : Object.assign(structuredClone(value), { [key]: mutated(value[key]) });
-    };
-    const encoded = (value) => new TextEncoder().encode(JSON.stringify(value));
     const mutants = [
-      () => outcomeOf(scrambled(glb), {}),
-      () => outcomeOf(encoded(json), { ...resources, 'model.bin': scrambled(resources['model.bin']) }),
-      () => outcomeOf(encoded(mutated(json)), resources),
-      () => outcomeOf(encoded(mutated(mutated(json))), resources),
+      () => load(scrambled(glb), {}),
+      () => load(jsonBytes(json), { ...resources, 'model.bin': scrambled(resources['model.bin']) }),
+      () => load(jsonBytes(mutated(json)), resources),
+      () => load(jsonBytes(mutated(mutated(json))), resources),
     ];
-    const outcomes = new Set();
-    for (let i = 0; i < FILES; i++) outcomes.add(await mutants[i % mutants.length]());
-    expect([...outcomes].sort()).toEqual(['loaded', 'refused']);
+    expect(await outcomesOf(mutationCount(400), (i) => mutants[i % mutants.length]())).toEqual(['loaded', 'refused']);
   },
 );
