@@ -203,7 +203,7 @@ test.each([
 ])('%s gives one message on the page', async (_, options, message, ...scripts) => {
   mkdirSync(join(site.folder, 'broken'), { recursive: true });
   writeFileSync(join(site.folder, 'broken', 'model.json'), '{');
-  const page = await site.open({ ...TINY, ...options }, ...scripts);
+  const page = await site.open({ ...TINY, scene: 'cornell', ...options }, ...scripts);
   expect(await failureText(page)).toMatch(message);
   await page.close();
 });
