@@ -3,7 +3,9 @@ import type { Halves } from '../portable/score-frames.ts';
 
 const TILE = 4;
 /** Of the display values, in steps of 1/255: a change that is plain to see. */
-const LEAST_CHANGE = 5;
+const PLAIN_CHANGE = 5;
+/** Where nothing changes twice that much, as with thin wires, half the largest change is enough. */
+const SHARE_OF_LARGEST = 0.5;
 
 /**
  * The indices of the pixels in tiles that differ between two frames' references. The squared change is the product of
@@ -15,9 +17,11 @@ export function changedPixels(before: Halves, after: Halves, exposureEv: number)
   const across = Math.ceil(width / TILE);
   const tileOf = (pixel: number): number =>
     Math.floor(pixel / width / TILE) * across + Math.floor((pixel % width) / TILE);
-  const excess = new Float64Array(across * Math.ceil(height / TILE));
+  const sums = new Float64Array(across * Math.ceil(height / TILE));
   for (let i = 0; i < a0.length; i++) {
-    if ((i & 3) < 3) excess[tileOf(i >> 2)] += (a1[i] - a0[i]) * (b1[i] - b0[i]) - LEAST_CHANGE ** 2;
+    if ((i & 3) < 3) sums[tileOf(i >> 2)] += (a1[i] - a0[i]) * (b1[i] - b0[i]);
   }
-  return new Uint32Array(width * height).map((_, pixel) => pixel).filter((pixel) => excess[tileOf(pixel)] > 0);
+  const largest = sums.reduce((most, sum) => Math.max(most, sum), 0);
+  const least = Math.min(3 * (TILE * PLAIN_CHANGE) ** 2, largest * SHARE_OF_LARGEST ** 2);
+  return new Uint32Array(width * height).map((_, pixel) => pixel).filter((pixel) => sums[tileOf(pixel)] > least);
 }

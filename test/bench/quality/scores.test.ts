@@ -49,6 +49,9 @@ test('the changed region is where both halves change alike, and is scored alone'
   const after = [3, 1].map((middle) => imageOf(9, 4, (x) => [2, middle, 1.03][x >> 2]));
   const columns = [...changedPixels([before, before], after, 0)].map((pixel) => pixel % 9);
   expect(columns).toEqual([0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3]);
+  const faint = imageOf(9, 4, (x) => (x < 4 ? 1.05 : 1));
+  expect(changedPixels([before, before], [faint, faint], 0)).toHaveLength(16);
+  expect(changedPixels(after, after, 0)).toHaveLength(0);
   expect(score([0], [image(9, 2)], [], Uint32Array.of(1)).frames[0].changedPsnr).toBeCloseTo(psnrOf(2), 3);
 });
 
