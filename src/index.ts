@@ -35,7 +35,7 @@ export {
 export { BUILTIN_SCENES } from './scene/builtin/index.ts';
 export { defaultViewpoint, lookAt, orbit, sceneCamera, type Viewpoint } from './scene/camera.ts';
 export type { LoadOptions } from './scene/gltf/source.ts';
-export { loadScene, type SceneSource } from './scene/load-scene.ts';
+export { type BrowserLoadOptions, loadScene, type SceneSource } from './scene/load-scene.ts';
 export { DEFAULT_MATERIAL, type Material, type Rgb, type TextureRef } from './scene/material.ts';
 export { type NodeOverride, type PoseOptions, poseScene } from './scene/pose.ts';
 export type {
@@ -49,4 +49,4 @@ export type {
   TaskOptions,
   Vector3,
 } from './scene/scene.ts';
-export type { Tracer } from './tracer/tracer.ts';
+export type { SceneEdit, Tracer } from './tracer/tracer.ts';

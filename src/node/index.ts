@@ -3,4 +3,4 @@ export { createNodeDevice } from './device.ts';
 export { loadEnvironment } from './environment-file.ts';
 export { readImageFile, readPngFile, writeImageFile } from './image-file.ts';
 export { loadModelFolder } from './model-folder.ts';
-export { loadSceneFile } from './scene-file.ts';
+export { loadSceneFile, type SceneFileOptions } from './scene-file.ts';
