@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { delimiter, resolve } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { messageOf, SteadylightError } from '../error.ts';
@@ -21,7 +22,9 @@ const COMMANDS: Readonly<Record<string, () => Promise<(program: Command) => void
 export async function runProgram(args: readonly string[]): Promise<void> {
   if (supervision) followSupervisor();
   // Exiting in order, unlike dying of the signal, removes half-written files.
-  process.on('SIGINT', () => process.exit(130)).on('SIGTERM', () => process.exit(143));
+  for (const signal of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) {
+    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  }
   process.on('uncaughtException', fail);
 
   const { description, version } = readPackageJson();

@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
-import { createWriteStream, openSync, rmSync } from 'node:fs';
-import { access, constants, readdir, rename, stat } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { createWriteStream, openSync, readdirSync, rmSync } from 'node:fs';
+import { access, constants, rename, stat } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { fileError } from './file-error.ts';
 
@@ -9,12 +9,17 @@ type Piece = string | Uint8Array;
 
 const TEMPORARY_NAME = /^\.steadylight-(\w+)-\w+\.tmp$/;
 const unfinished = new Set<string>();
+/** As they were before this process first wrote there. Listing a folder for each frame would take quadratic time. */
+const leftoversByFolder = new Map<string, string[]>();
 
 /** `path` gets all of `contents` or stays as it was, whenever the process fails or is killed. */
 export async function writeFileAtomically(
   path: string,
   contents: Piece | Iterable<Piece> | AsyncIterable<Piece>,
 ): Promise<void> {
+  const folder = resolve(dirname(path));
+  if (!leftoversByFolder.has(folder)) leftoversByFolder.set(folder, temporaryNames(folder));
+  removeLeftovers(folder, [path], leftoversByFolder.get(folder));
   const temporary = join(dirname(path), `.steadylight-${tagOf(path)}-${randomBytes(4).toString('hex')}.tmp`);
   if (unfinished.size === 0) process.on('exit', removeUnfinished);
   unfinished.add(temporary);
@@ -43,12 +48,19 @@ export async function checkWritable(path: string): Promise<void> {
 }
 
 /** Removes what a process that was killed outright left of these files, which lie in `folder`. */
-export async function removeLeftovers(folder: string, paths: Iterable<string>): Promise<void> {
-  const leftovers = (await readdir(folder).catch(() => [])).filter((name) => TEMPORARY_NAME.test(name));
+export function removeLeftovers(folder: string, paths: Iterable<string>, leftovers = temporaryNames(folder)): void {
   if (leftovers.length === 0) return;
   for (const path of paths) {
     const tag = tagOf(path);
     for (const name of leftovers) if (TEMPORARY_NAME.exec(name)?.[1] === tag) remove(join(folder, name));
+  }
+}
+
+function temporaryNames(folder: string): string[] {
+  try {
+    return readdirSync(folder).filter((name) => TEMPORARY_NAME.test(name));
+  } catch {
+    return [];
   }
 }
 

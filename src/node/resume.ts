@@ -14,7 +14,7 @@ interface ResumeRequest {
 /** The frames of `range` that an earlier run with the same `stamp` finished. One image has no stamp. */
 export async function finishedFrames(request: ResumeRequest, range: Run, stamp?: string): Promise<number[]> {
   const { output, overwrite, onNote, onWarning } = request;
-  await removeLeftovers(dirname(output), isSequence(output) ? framePaths(output, framesOf([range])) : [output]);
+  removeLeftovers(dirname(output), isSequence(output) ? framePaths(output, framesOf([range])) : [output]);
   if (stamp === undefined) return [];
   const existing = (await existingFrames(output)).map((frame) => ({
     frame,

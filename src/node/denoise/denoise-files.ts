@@ -1,9 +1,8 @@
-import { dirname } from 'node:path';
 import { adapterName, type Tier } from '../../gpu/device.ts';
 import type { ExrWindow } from '../../image/exr/header.ts';
 import type { DenoiserOptions } from '../../pipeline/denoiser.ts';
 import type { DenoiserSettings } from '../../pipeline/denoiser-settings.ts';
-import { removeLeftovers, writeFileAtomically } from '../atomic-file.ts';
+import { writeFileAtomically } from '../atomic-file.ts';
 import { createNodeDevice } from '../device.ts';
 import { GpuErrors } from '../gpu-errors.ts';
 import { outputFormatOf, writeImageFile } from '../image-file.ts';
@@ -11,7 +10,7 @@ import { type ImagePool, withImagePool } from '../image-pool.ts';
 import { awaitedLater, inFlight } from '../in-flight.ts';
 import { loadModelFolder } from '../model-folder.ts';
 import { frameProgress, type Progress } from '../progress.ts';
-import { framePath, framePaths } from '../sequence.ts';
+import { framePath } from '../sequence.ts';
 import { release } from '../worker-pool.ts';
 import { missingGuideWarnings, problemWarning } from './advice.ts';
 import { FileDenoiser } from './file-denoiser.ts';
@@ -68,7 +67,6 @@ export async function denoiseFiles(job: DenoiseJob): Promise<DenoiseSummary> {
   const used = Object.entries(labels).flatMap(([role, label]) => (label ? `${role} from ${label}` : []));
   job.onNote(`Reading ${used.join(', ')}.`);
   missingGuideWarnings(first, frames.length).forEach(job.onWarning);
-  await removeLeftovers(dirname(job.output), framePaths(job.output, frames));
 
   return withImagePool(async (pool) => {
     const keepsLayers = outputFormatOf(job.output) === 'exr';
