@@ -118,6 +118,8 @@ async function resumeHalf(
     cached = await readImageFile(pathAt(first)).catch(() => undefined);
     if (cached) break;
   }
+  // A run may have been killed between saving a checkpoint and removing the one before.
+  if (first > 1) await rm(pathAt(first - 1), { force: true });
   let mean = Promise.resolve(cached);
   for (let done = first; done < checkpoints; done++) {
     const [submitted, saved] = await Promise.allSettled([submitPart(sppAt(done), sppAt(done + 1)), mean]);

@@ -127,7 +127,7 @@ export async function runClips(run: Run): Promise<void> {
   }
 }
 
-/** For each clip, the compiling of its tracer and rows, after the earlier clips'. A failure is told when its row runs. */
+/** For each clip, the compiling of its tracer and rows, after the earlier clips'. A row fails when it runs. */
 function compileAhead(
   { suite, clips, rows }: Run,
   stages: Stages,

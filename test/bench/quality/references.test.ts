@@ -40,7 +40,9 @@ gpuTest('references are independent halves that are cached, resumed and never st
   expect(readdirSync(folder)).toHaveLength(2);
 
   await renderer.configure({ seed: 7 });
+  writeFileSync(join(folder, readdirSync(folder)[0].replace(`.${SPP}.`, `.${2 * CHECKPOINT_SPP}.`)), 'left by a kill');
   const cached = await load(folder);
+  expect(readdirSync(folder)).toHaveLength(2);
   expect([cached.tracedPaths, colors(cached)]).toEqual([0, colors(first)]);
 
   const stopped = temporaryFolder();
