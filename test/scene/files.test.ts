@@ -34,6 +34,11 @@ describe('containers', () => {
     expect(await loadFiles({ 'model.gltf': JSON.stringify(json) })).toEqual(expected);
   });
 
+  test('a mistake in the JSON is pointed out', async () => {
+    const loading = loadFiles({ 'typed.gltf': '{ "asset": { "version": "2.0" },\n "scene": NaN }' });
+    await expect(loading).rejects.toMatchObject(refusal('bad-scene', /mistyped .*"scene": NaN/));
+  });
+
   test('a .glb cut at any length is refused', async () => {
     const glb = await (await chair()).glb();
     for (const length of [0, 3, 11, 12, 19, 20, 200, glb.length - 60, glb.length - 1]) {
@@ -84,6 +89,8 @@ describe('damage', () => {
     ['billions of zeros', set('accessors.0', { type: 'VEC3', componentType: 5126, count: 2e9 }), 'limit', /the limit/],
     ['an absent scene', set('scene', 4), 'bad-scene', /default scene is 4/],
     ['an absent mesh', set('nodes.0.mesh', 5), 'bad-scene', /node "chair" uses mesh 5, but there are 1/],
+    ['text for an index', set('nodes.0.mesh', '0'), 'bad-scene', /uses mesh "0", which is not an index/],
+    ['a mistyped keyword', set('materials.0.alphaMode', 'Mask'), 'bad-scene', /"oak" has the alphaMode "Mask". Use/],
     ['an absent texture', set('materials.0.normalTexture', { index: 3 }), 'bad-scene', /material "oak" uses texture 3/],
     ['a node that is its own child', set('nodes.0.children', [0]), 'bad-scene', /node "chair" is its own ancestor/],
     [

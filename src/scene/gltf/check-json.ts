@@ -52,9 +52,16 @@ const REFERENCES: readonly (readonly [from: Collection, path: string, to: Collec
   ['bufferViews', 'extensions.EXT_meshopt_compression.buffer', 'buffers'],
 ];
 
+/** Keywords for which the reader would take an unknown value as one of the known. */
+const KEYWORDS: readonly (readonly [from: Collection, key: string, allowed: readonly string[]])[] = [
+  ['materials', 'alphaMode', ['OPAQUE', 'MASK', 'BLEND']],
+  ['cameras', 'type', ['perspective', 'orthographic']],
+];
+
 /** Checks what the reader takes on trust, so that a damaged file is named rather than misread or followed for ever. */
 export function checkJson(json: GLTF.IGLTF): void {
   checkReferences(json);
+  checkKeywords(json);
   checkHierarchy(json.nodes ?? []);
   checkAccessors(json);
   checkUnfoldedSize(json);
@@ -67,9 +74,21 @@ function checkReferences(json: GLTF.IGLTF): void {
     json[from]?.forEach((item, index) => {
       follow(item, keys, 0, (value) => {
         if (typeof value === 'number' && Number.isInteger(value) && value >= 0 && value < count) return;
-        throw badScene(
-          `The ${label(KINDS[from], index, item.name)} uses ${KINDS[to]} ${value}, but there are ${count}`,
-        );
+        const problem = Number.isInteger(value) ? `but there are ${count}` : 'which is not an index';
+        const user = label(KINDS[from], index, item.name);
+        throw badScene(`The ${user} uses ${KINDS[to]} ${JSON.stringify(value)}, ${problem}`);
+      });
+    });
+  }
+}
+
+function checkKeywords(json: GLTF.IGLTF): void {
+  for (const [from, key, allowed] of KEYWORDS) {
+    json[from]?.forEach((item, index) => {
+      follow(item, [key], 0, (value) => {
+        if (!value || allowed.includes(value as string)) return;
+        const found = `The ${label(KINDS[from], index, item.name)} has the ${key} ${JSON.stringify(value)}`;
+        throw badScene(found, `Use ${allowed.join(', ')}.`);
       });
     });
   }

@@ -52,7 +52,9 @@ function parseJson(bytes: Uint8Array): GLTF.IGLTF {
     // TextDecoder drops a byte order mark. Some exporters pad the JSON with zeros rather than spaces.
     json = JSON.parse(new TextDecoder().decode(bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1)));
   } catch (cause) {
-    throw badScene('This is not a glTF file, or it is cut short', remedy, cause);
+    // The parser's own words find the place in a file that was edited by hand.
+    const detail = messageOf(cause).replace(/[^ -~]+/g, ' ');
+    throw badScene(`This is not a glTF file, or it is cut short or mistyped (${detail})`, remedy, cause);
   }
   if (json?.asset?.version === undefined) throw badScene('This is JSON but not glTF: it has no asset.version', remedy);
   checkVersion(String(json.asset.minVersion ?? json.asset.version).replace(/^2$/, '2.0'), !json.asset.minVersion);
