@@ -1,4 +1,5 @@
 import { type Spread, spreadOf } from '../../metrics/spread.ts';
+import { napping } from './napping.ts';
 
 /** How long to keep measuring one thing. */
 export interface Patience {
@@ -101,7 +102,7 @@ export class Clock {
     const start = performance.now();
     const inFlight: Promise<unknown>[] = [];
     for (let i = 0; i < length; i++) {
-      if (inFlight.length === work.mostInFlight) await inFlight.shift();
+      if (inFlight.length === work.mostInFlight) await napping(inFlight.shift() as Promise<unknown>);
       const called = performance.now();
       await work.step();
       cpuMs.push(performance.now() - called);

@@ -20,6 +20,7 @@ import { modelHashes, packageVersions } from './provenance.ts';
 import { type Findings, type Omission, type Rows, SPEED_FORMAT_VERSION, type SpeedReport } from './report.ts';
 import { scoped } from './scoped.ts';
 import { summarise } from './summary.ts';
+import { removeAbandonedFolders } from './temporary-folder.ts';
 
 type OnProgress = TaskOptions['onProgress'];
 
@@ -136,6 +137,7 @@ async function runJobs(
     await pacer.stop();
     // Only now, since a driver that frees a process's memory would disturb a timing.
     await Promise.all(batch.map((each) => each.stop()));
+    await removeAbandonedFolders();
   }
   onFindings({ omissions: waiting.map((job) => ({ what: jobName(job), reason })) });
 }

@@ -21,6 +21,9 @@ export function startupTrials({ options }: Bench): Trial[] {
     ...[packagePath('dist/cli.js'), 'render', DEFAULT_SCENE, '--frames', '1', '--json'],
     ...['--size', formatSize(options.size), '--model', options.models[0], '-o', join(temporaryFolder(), 'first.png')],
   ];
+  // The usual folder does not warm up reliably while the other jobs compile into it.
+  const cache = temporaryFolder();
+  const ownShaderCache = { __GL_SHADER_DISK_CACHE_PATH: cache, MESA_SHADER_CACHE_DIR: cache };
   const stop = new AbortController();
   process.on('exit', () => stop.abort());
   const render = async (variables: object): Promise<Times> => {
@@ -33,7 +36,7 @@ export function startupTrials({ options }: Bench): Trial[] {
     name: `start-up with the shader cache ${shaderCache}`,
     async run(clock) {
       if (clock.isRehearsal && shaderCache === 'off') return {};
-      const runs = await clock.repeatSlow(() => render(shaderCache === 'off' ? NO_SHADER_CACHE : {}));
+      const runs = await clock.repeatSlow(() => render(shaderCache === 'off' ? NO_SHADER_CACHE : ownShaderCache));
       const [loadMs, firstImageMs, commandMs] = (['loadMs', 'firstImageMs', 'commandMs'] as const).map((key) =>
         spreadOf(runs.map((run) => run[key])),
       );

@@ -37,7 +37,8 @@ export function speedTables(report: SpeedReport): Tables {
     machine: machineTable(report),
     summary: table('Comparisons, from medians. The aims are for an H100.', report.summary, {
       Figure: ({ name }) => name,
-      Measured: ({ value, unit }) => (unit ? `${value === 0 ? 0 : figure(value)} ${unit}` : `${value.toFixed(2)}x`),
+      Measured: ({ value, unit }) =>
+        unit ? `${value === 0 ? 0 : figure(value)} ${unit}` : `${value.toFixed(value < 1.1 ? 3 : 2)}x`,
       Aim: ({ least, most }) =>
         least !== undefined ? `at least ${least}` : most !== undefined ? `at most ${most}` : '-',
       Met: isMet,

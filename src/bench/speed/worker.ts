@@ -6,6 +6,7 @@ import { GpuErrors } from '../../node/gpu-errors.ts';
 import { type Alone, Clock } from './clock.ts';
 import { DeviceAudit } from './device-audit.ts';
 import { type Job, jobName } from './jobs.ts';
+import { napping } from './napping.ts';
 import type { SpeedOptions } from './options.ts';
 import type { Findings } from './report.ts';
 import type { Bench, Trial } from './trial.ts';
@@ -18,25 +19,12 @@ export interface Assignment {
 /** After `ready` and `timing` it waits for an answer. */
 export type WorkerMessage = Findings | 'ready' | 'timing' | 'timed' | 'done';
 
-const NAP_MS = 1;
-
 const send = (message: WorkerMessage): unknown => process.send?.(message);
 
 async function ask(device: GPUDevice, message: WorkerMessage): Promise<void> {
   await device.queue.onSubmittedWorkDone();
   send(message);
   await once(process, 'message');
-}
-
-/** While Dawn has a promise pending it polls without a pause, which takes a core from the compilers of other jobs. */
-function napBetweenTasks(): () => void {
-  const neverSet = new Int32Array(new SharedArrayBuffer(4));
-  const nap = (): void => {
-    Atomics.wait(neverSet, 0, 0, NAP_MS);
-    next = setImmediate(nap);
-  };
-  let next = setImmediate(nap);
-  return () => clearImmediate(next);
 }
 
 /** Each kind is loaded on its own, so that a process holds no library that it does not time. */
@@ -79,14 +67,13 @@ async function serve({ job, options }: Assignment): Promise<void> {
 
   const name = jobName(job);
   const bench = { device, audit: new DeviceAudit(device), options };
-  const stopNapping = napBetweenTasks();
-  const trials = await logged('Loaded', name, () => attempt(name, () => trialsOf(bench, job)));
+  const trials = await napping(logged('Loaded', name, () => attempt(name, () => trialsOf(bench, job))));
   const rehearsed: Trial[] = [];
-  await logged('Compiled', name, async () => {
+  const rehearsals = logged('Compiled', name, async () => {
     for (const trial of trials ?? []) if (await run('rehearsed', trial, new Clock(device))) rehearsed.push(trial);
     await device.queue.onSubmittedWorkDone();
   });
-  stopNapping();
+  await napping(rehearsals);
   const prepareMs = performance.now();
   await ask(device, 'ready');
 

@@ -14,25 +14,29 @@ export type KernelRule = (layer: Layer, size: Size, tier: Tier, device: GPUDevic
 /** With fewer pixels times planes than this, a large GPU gains more from extra threads than from reusing loads. */
 const SMALL_LAYER = 200_000;
 const LARGE_LAYER = 2_000_000;
+/** A driver takes 0.5 to 3 s for each matrix kernel, so layers that take microseconds share the smallest tiles. */
+const SMALL_MATRIX_LAYER = 400_000;
+/** The same for layers with one matrix of output channels, whose rows are all that a larger tile could reuse. */
+const SMALL_NARROW_LAYER = 2_100_000;
 
 export const chooseKernel: KernelRule = (layer, size, tier, device) => {
-  const isSmall = size.width * size.height * computedPlanes(layer) < SMALL_LAYER;
+  const elements = size.width * size.height * computedPlanes(layer);
   // Memory bounds the other layers, so matrices would not speed them up.
   return tier === 'matrix' && layer.convolution.kernelSize === 3
-    ? matrixKernel(layer, matrixTiling(layer, isSmall, device))
-    : registerKernel(layer, registerTiling(layer, size, isSmall), tier);
+    ? matrixKernel(layer, matrixTiling(layer, elements, device))
+    : registerKernel(layer, registerTiling(layer, elements), tier);
 };
 
 /** All of these fit WebGPU's default limits. Larger tiles gained little, and lost on coarse levels. */
-function registerTiling(layer: Layer, { width, height }: Size, isSmall: boolean): Tiling {
+function registerTiling(layer: Layer, elements: number): Tiling {
   const total = computedPlanes(layer);
   if (layer.convolution.kernelSize === 3 || layer.pooled) {
     // A folded weight serves only one pixel in four, so it takes a taller tile to keep the arithmetic busy.
-    const isTall = width * height * total >= LARGE_LAYER && layer.source.some((_, part) => isFolded(layer, part));
+    const isTall = elements >= LARGE_LAYER && layer.source.some((_, part) => isFolded(layer, part));
     return {
       columns: 2,
       rows: isTall ? 4 : 2,
-      planes: isSmall ? 1 : Math.min(2, total),
+      planes: elements < SMALL_LAYER ? 1 : Math.min(2, total),
       threads: { width: 16, height: 8 },
     };
   }
@@ -42,9 +46,10 @@ function registerTiling(layer: Layer, { width, height }: Size, isSmall: boolean)
 }
 
 /** The largest of these needs 15.2 KiB of workgroup memory, within WebGPU's default. */
-function matrixTiling(layer: Layer, isSmall: boolean, device: GPUDevice): MatrixTiling {
+function matrixTiling(layer: Layer, elements: number, device: GPUDevice): MatrixTiling {
   const shape = matrixShape(device) as MatrixShape;
   const total = Math.ceil((4 * computedPlanes(layer)) / shape.N);
+  const isSmall = elements < (total === 1 ? SMALL_NARROW_LAYER : SMALL_MATRIX_LAYER);
   const matrices = isSmall ? 1 : ([4, 3, 2].find((count) => total % count === 0) ?? 1);
   const subgroupSize = device.adapterInfo.subgroupMaxSize as number;
   const { maxComputeInvocationsPerWorkgroup: invocations, maxComputeWorkgroupSizeX: width } = device.limits;
