@@ -114,11 +114,13 @@ export class TracerView {
     checkInteger('bounces', bounces, 0, MAX_BOUNCES);
     checkInteger('stream', stream, 0, 2 ** 32 - 1);
     const { recorder } = frame;
-    const bindings = this.#bindings(frame);
+    let bindings: Bindings | undefined;
     recorder.stage('trace');
-    return this.#list.record(frame, request, { bounces, stream, isWhiteNoise: whiteNoise }, (batch, workgroups) =>
-      recorder.dispatch(this.#tracer.kernels.paths, { ...bindings, ...batch }, workgroups),
-    );
+    return this.#list.record(frame, request, { bounces, stream, isWhiteNoise: whiteNoise }, (list, workgroups) => {
+      // Every batch has the same.
+      bindings ??= Object.assign(this.#bindings(frame), list);
+      recorder.dispatch(this.#tracer.kernels.paths, bindings, workgroups);
+    });
   }
 
   /** The paths of all submitted frames, as counted on the GPU. */
