@@ -3,6 +3,7 @@
 const float = new Float32Array(1);
 const floatBits = new Uint32Array(float.buffer);
 
+export const MAX_HALF = 65_504;
 const INFINITY = 0x7c00;
 const NAN = 0x7e00;
 const SUBNORMAL_STEP = 2 ** -24;
@@ -27,6 +28,14 @@ export function decodeHalf(bits: number): number {
   if (magnitude < 0x400) return (bits & 0x8000 ? -SUBNORMAL_STEP : SUBNORMAL_STEP) * magnitude;
   floatBits[0] = ((bits & 0x8000) << 16) | ((magnitude << 13) + (magnitude >= INFINITY ? 0x70000000 : 0x38000000));
   return float[0];
+}
+
+let table: Float32Array | undefined;
+
+/** The value of each half, by its bits. A table, as whole images go through it. */
+export function halfValues(): Float32Array {
+  table ??= new Float32Array(0x10000).map((_, bits) => decodeHalf(bits));
+  return table;
 }
 
 export function encodeHalves(values: ArrayLike<number>): Uint16Array<ArrayBuffer> {

@@ -1,13 +1,14 @@
 import { Float16Array } from '@petamoriken/float16';
 import { expect, test } from 'vitest';
-import { decodeHalves, encodeHalves } from '../src/half.ts';
+import { decodeHalves, encodeHalves, halfValues } from '../src/half.ts';
 
 const everyHalf = Uint16Array.from({ length: 2 ** 16 }, (_, bits) => bits);
 const values = Float32Array.from(new Float16Array(everyHalf.buffer));
 
 test('every half decodes as the polyfill has it, signed zeros included', () => {
-  const decoded = decodeHalves(new Uint8Array(everyHalf.buffer));
-  expect(decoded.findIndex((value, i) => !Object.is(value, values[i]))).toBe(-1);
+  for (const decoded of [decodeHalves(new Uint8Array(everyHalf.buffer)), halfValues()]) {
+    expect(values.findIndex((value, i) => !Object.is(value, decoded[i]))).toBe(-1);
+  }
 });
 
 test('every half, every tie and their neighbours round as the polyfill rounds them', () => {

@@ -1,7 +1,6 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { f16round } from '@petamoriken/float16';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { SteadylightError } from '../../src/error.ts';
 import { memorySource } from '../../src/image/byte-source.ts';
@@ -9,7 +8,6 @@ import { decodeImage } from '../../src/image/decode.ts';
 import { bandsOf, checkReadable, readRows } from '../../src/image/exr/chunks.ts';
 import { readExrParts } from '../../src/image/exr/header.ts';
 import { loadChannels } from '../../src/image/exr/rows.ts';
-import { halfBits, halfValues } from '../../src/image/half.ts';
 import { encodePfm } from '../../src/image/pfm.ts';
 import { inflateNatively } from '../../src/node/file-source.ts';
 import { readImageFile } from '../../src/node/image-file.ts';
@@ -109,15 +107,6 @@ describe.skipIf(!process.env.STEADYLIGHT_CORPUS)('the corpus', () => {
     expect(paths.length).toBeGreaterThan(0);
     for (const [i, oracle] of (await readWithOpenExr(...paths)).entries()) expectSameChannels(paths[i], oracle, 100);
   });
-});
-
-test('halves round to the nearest, with ties to even', () => {
-  const values = halfValues();
-  const between = Array.from({ length: 0x7c00 }, (_, bits) =>
-    [0, 0.49, 0.5, 0.51].map((t) => Math.fround(values[bits] + t * (Math.min(values[bits + 1], 65536) - values[bits]))),
-  );
-  const inputs = [...between.flat(), 1e9, Infinity, Number.NaN, 1e-30].flatMap((value) => [value, -value]);
-  expect(inputs.filter((value) => !Object.is(values[halfBits(value)], f16round(value)))).toEqual([]);
 });
 
 test('seeded mutations of every format are read or refused by name', async () => {

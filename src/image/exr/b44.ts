@@ -1,5 +1,5 @@
+import { encodeHalf, halfValues } from '../../half.ts';
 import { bytesOf } from '../byte-source.ts';
-import { halfBits, halfValues } from '../half.ts';
 import { type ExrBlock, rowsFromPlanes } from './rows.ts';
 
 /** A shift this large marks a square of one value, which takes 3 bytes in place of 14. */
@@ -51,5 +51,5 @@ function readSquare(packed: Uint8Array, start: number, square: Uint16Array): num
 
 function logarithm(bits: number): number {
   const value = halfValues()[bits];
-  return value >= 0 && value < Infinity ? halfBits(8 * Math.log(value)) : 0;
+  return value >= 0 && value < Infinity ? encodeHalf(8 * Math.log(value)) : 0;
 }

@@ -1,4 +1,4 @@
-import { halfBits, halfValues } from '../half.ts';
+import { encodeHalf, halfValues } from '../../half.ts';
 import type { Size } from '../image.ts';
 
 const END_OF_SQUARE = 0xff00;
@@ -20,7 +20,7 @@ let linearTable: Uint16Array | undefined;
 function linearHalves(): Uint16Array {
   linearTable ??= Uint16Array.from(halfValues(), (value) => {
     const size = Math.abs(value);
-    return size < Infinity ? halfBits(Math.sign(value) * (size <= 1 ? size ** 2.2 : Math.exp(2.2 * (size - 1)))) : 0;
+    return size < Infinity ? encodeHalf(Math.sign(value) * (size <= 1 ? size ** 2.2 : Math.exp(2.2 * (size - 1)))) : 0;
   });
   return linearTable;
 }
@@ -53,7 +53,7 @@ export class CosineDecoder {
         const [columns, rows] = [Math.min(8, width - left), Math.min(8, height - top)];
         for (let c = 0; c < count; c++) {
           for (let y = 0, at = top * width + left; y < rows; y++, at += width) {
-            for (let x = 0; x < columns; x++) planes[c][at + x] = halfBits(squares[c][8 * y + x]);
+            for (let x = 0; x < columns; x++) planes[c][at + x] = encodeHalf(squares[c][8 * y + x]);
           }
         }
       }

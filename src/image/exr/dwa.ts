@@ -1,5 +1,5 @@
+import { halfValues } from '../../half.ts';
 import { bytesOf, viewOf } from '../byte-source.ts';
-import { halfValues } from '../half.ts';
 import { CosineDecoder } from './dwa-cosines.ts';
 import { CHANNEL_TYPES, type ExrChannel } from './header.ts';
 import { decodeHuffman } from './huffman.ts';

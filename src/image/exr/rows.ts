@@ -1,5 +1,5 @@
+import { encodeHalf, halfValues, MAX_HALF } from '../../half.ts';
 import { viewOf } from '../byte-source.ts';
-import { halfBits, halfValues, MAX_HALF } from '../half.ts';
 import type { Size } from '../image.ts';
 import type { ExrChannel } from './header.ts';
 
@@ -73,7 +73,7 @@ export function storeChannels(
       for (let i = first, to = at; i < end; i += stride, to += 4) view.setFloat32(to, source[i], true);
     } else if (type === 'half') {
       for (let i = first, to = at; i < end; i += stride, to += 2) {
-        view.setUint16(to, halfBits(Math.min(source[i], MAX_HALF)), true);
+        view.setUint16(to, encodeHalf(Math.min(source[i], MAX_HALF)), true);
       }
     } else {
       for (let i = first, to = at; i < end; i += stride, to += 4) view.setUint32(to, Math.round(source[i]), true);

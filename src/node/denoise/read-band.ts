@@ -1,8 +1,8 @@
+import { encodeHalf } from '../../half.ts';
 import { readRows } from '../../image/exr/chunks.ts';
 import type { ExrPart, ExrWindow } from '../../image/exr/header.ts';
 import { type ExrRows, loadChannels } from '../../image/exr/rows.ts';
 import { overlap, reframed } from '../../image/exr/window.ts';
-import { halfBits } from '../../image/half.ts';
 import { inflateNatively } from '../file-source.ts';
 import { sourceOf } from './input-file.ts';
 import { type NormalSurvey, surveyNormals } from './normals.ts';
@@ -112,9 +112,9 @@ function unpackNormals(normal: Float32Array): void {
 function toHalves(values: Float32Array): Uint16Array {
   const halves = new Uint16Array(values.length);
   for (let i = 0; i < values.length; i += 4) {
-    halves[i] = halfBits(values[i]);
-    halves[i + 1] = halfBits(values[i + 1]);
-    halves[i + 2] = halfBits(values[i + 2]);
+    halves[i] = encodeHalf(values[i]);
+    halves[i + 1] = encodeHalf(values[i + 1]);
+    halves[i + 2] = encodeHalf(values[i + 2]);
   }
   return halves;
 }
