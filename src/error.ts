@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'unsupported'
   | 'no-webgpu'
   | 'device-lost'
+  | 'out-of-memory'
   | 'gpu';
 
 /** A failure that the user can act on. The message names the bad value and the remedy; interfaces show it as it is. */
@@ -24,4 +25,8 @@ export class SteadylightError extends Error {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function isOutOfMemory(error: unknown): error is SteadylightError {
+  return error instanceof SteadylightError && error.code === 'out-of-memory';
 }

@@ -1,6 +1,7 @@
 import { SteadylightError } from '../error.ts';
 import { formatSize, type Size } from '../image/image.ts';
 import { BufferUsage, TextureUsage } from './flags.ts';
+import { checkedAllocation, type MemoryCheck } from './memory-check.ts';
 import { type StructLayout, type StructValues, writeStruct } from './struct.ts';
 import { bytesPerTexel } from './texel.ts';
 
@@ -23,6 +24,8 @@ export class Resources {
   readonly #bytesOf = new Map<{ destroy(): void }, number>();
   readonly #children = new Set<Resources>();
   #scratch: GPUBuffer | undefined;
+  /** Of all allocations since `setUp` began, until it ends. */
+  #checks: MemoryCheck[] | undefined;
   #isDisposed = false;
 
   constructor(device: GPUDevice, parent?: Resources) {
@@ -47,6 +50,33 @@ export class Resources {
     if (this.#isDisposed) throw new SteadylightError('bad-option', 'This object has been disposed. Create another.');
   }
 
+  /** Runs `create`, and rejects if anything that this scope or a nested one allocated meanwhile did not fit. */
+  async setUp<T>(create: () => Promise<T>): Promise<T> {
+    const checks: MemoryCheck[] = [];
+    this.#checks = checks;
+    const created = (async () => create())();
+    await Promise.allSettled([created]);
+    this.#checks = undefined;
+    // It comes before an error of `create`, which is usually its consequence.
+    const failure = (await Promise.all(checks)).find((error) => error);
+    if (failure) throw failure;
+    return created;
+  }
+
+  #openChecks(): MemoryCheck[][] {
+    const outer = this.#parent ? this.#parent.#openChecks() : [];
+    return this.#checks ? [...outer, this.#checks] : outer;
+  }
+
+  /** Outside a set-up nothing could throw, so a failure is left for the device's owner to hear of. */
+  #allocate<T>(what: string, allocate: () => T): T {
+    const lists = this.#openChecks();
+    if (lists.length === 0) return allocate();
+    return checkedAllocation(this.device, what, allocate, (check) => {
+      for (const list of lists) list.push(check);
+    });
+  }
+
   own<T extends { destroy(): void }>(resource: T, bytes = 0): T {
     // Set-ups that run side by side go on after one has failed; this stops them, and they leak nothing.
     if (this.#isDisposed) resource.destroy();
@@ -59,12 +89,14 @@ export class Resources {
     const size = alignedSize(bytes);
     const { maxBufferSize, maxStorageBufferBindingSize } = this.device.limits;
     const limit = usage & BufferUsage.STORAGE ? Math.min(maxBufferSize, maxStorageBufferBindingSize) : maxBufferSize;
+    const amount = `${Math.ceil(size / 2 ** 20)} MiB`;
     if (size > limit) {
-      const needs = `${label} needs ${Math.ceil(size / 2 ** 20)} MiB`;
+      const needs = `${label} needs ${amount}`;
       const allows = `this GPU allows ${Math.floor(limit / 2 ** 20)} MiB a buffer`;
       throw new SteadylightError('limit', `The ${needs}, and ${allows}. Use a smaller image, model or scene.`);
     }
-    return this.own(this.device.createBuffer({ label, size, usage }), size);
+    const buffer = this.#allocate(`${label} (${amount})`, () => this.device.createBuffer({ label, size, usage }));
+    return this.own(buffer, size);
   }
 
   /**
@@ -117,8 +149,8 @@ export class Resources {
       const message = `The ${label} is ${formatSize(size)}, and this GPU allows ${limit} pixels a side. ${remedy}`;
       throw new SteadylightError('limit', message);
     }
-    const extent = [size.width, size.height];
-    const texture = this.device.createTexture({ label, size: extent, format, usage: STORAGE_IMAGE, ...overrides });
+    const descriptor = { label, size: [size.width, size.height], format, usage: STORAGE_IMAGE, ...overrides };
+    const texture = this.#allocate(`${label} (${formatSize(size)})`, () => this.device.createTexture(descriptor));
     const texels =
       texture.width * texture.height * texture.depthOrArrayLayers * (texture.mipLevelCount > 1 ? 4 / 3 : 1);
     return this.own(texture, Math.ceil(texels * bytesPerTexel(format)));
@@ -133,10 +165,10 @@ export class Resources {
   }
 }
 
-/** Runs `create`, and frees the scope if it throws, so that a refused set-up leaks nothing. */
+/** Sets a scope up, and frees it if that fails, so that a refused set-up leaks nothing. */
 export async function disposeOnFailure<T>(resources: Resources, create: () => Promise<T>): Promise<T> {
   try {
-    return await create();
+    return await resources.setUp(create);
   } catch (error) {
     resources.dispose();
     throw error;

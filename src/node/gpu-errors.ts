@@ -1,4 +1,4 @@
-import { SteadylightError } from '../error.ts';
+import { isOutOfMemory, SteadylightError } from '../error.ts';
 
 const REPORT =
   'This is a fault in Steadylight or the driver; please report it, with the output of "steadylight doctor".';
@@ -39,17 +39,19 @@ export class GpuErrors {
     for (const [filter] of SCOPES) this.#device.pushErrorScope(filter);
   }
 
-  /** The GPU's complaint wins over the exception of `result`, which is usually its consequence. */
+  /** A lack of memory causes the GPU's other complaints, and those usually cause the exception of `result`. */
   async #popAndJudge<T>(result: Promise<T>): Promise<T> {
-    const popped = SCOPES.toReversed().map(async ([, what, remedy]) => {
+    const popped = SCOPES.toReversed().map(async ([filter, what, remedy]) => {
+      const code = filter === 'out-of-memory' ? filter : 'gpu';
       const error = await this.#device.popErrorScope();
-      return error && new SteadylightError('gpu', `${what} (${firstLine(error.message)}). ${remedy}`, { cause: error });
+      return error && new SteadylightError(code, `${what} (${firstLine(error.message)}). ${remedy}`, { cause: error });
     });
-    await Promise.allSettled([result, ...popped]);
+    const [outcome] = await Promise.allSettled([result, ...popped]);
     if (this.#loss) {
       const remedy = 'Use fewer samples in each frame or a smaller size, or update the driver.';
       throw new SteadylightError('gpu', `The GPU device was lost (${firstLine(this.#loss.message)}). ${remedy}`);
     }
+    if (outcome.status === 'rejected' && isOutOfMemory(outcome.reason)) throw outcome.reason;
     const failure = (await Promise.all(popped)).find((error) => error);
     if (failure) throw failure;
     return result;

@@ -88,15 +88,17 @@ export class Renderer {
     signal?: AbortSignal,
   ): Promise<Renderer> {
     const { resources, lifetime } = parts;
-    try {
+    const createParts = (): Promise<[Tracer, RenderSettings, Pipeline, Display]> => {
       const pendingTracer = createTracer();
-      const ready = Promise.all([
+      return Promise.all([
         pendingTracer,
         pendingSettings,
         pendingSettings.then((settings) => Pipeline.create(resources, pendingTracer, settings)),
         Display.create(resources),
       ]);
-      const [tracer, settings, pipeline, display] = await lifetime.during(ready, signal);
+    };
+    try {
+      const [tracer, settings, pipeline, display] = await lifetime.during(resources.setUp(createParts), signal);
       return new Renderer({ ...parts, tracer, settings, pipeline, display });
     } catch (error) {
       lifetime.end();

@@ -1,3 +1,4 @@
+import { isOutOfMemory } from '../error.ts';
 import { requestDevice } from '../gpu/device.ts';
 import { TextureUsage } from '../gpu/flags.ts';
 import type { Size } from '../image/image.ts';
@@ -12,6 +13,8 @@ export interface CanvasDevice {
   readonly hasTimer: boolean;
   /** The texture for this frame. The canvas is resized here, as that clears it and a frame follows at once. */
   nextTarget(side: keyof Canvases, size: Size): GPUTexture;
+  /** Waits for a renderer to be created or configured. If its memory does not fit, that is the device's fault. */
+  settingUp<T>(work: () => Promise<T>): Promise<T>;
   /** Gives the device up, as it does by itself when it is lost or reports an error. */
   abandon(fault: Fault): void;
 }
@@ -41,6 +44,18 @@ export async function connectCanvases(canvases: Canvases, onFault: (fault: Fault
       const canvas = canvases[side];
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
       return contextOf(canvas).getCurrentTexture();
+    },
+    async settingUp(work) {
+      // Whatever uses an object that did not fit is invalid too, and would be heard of first.
+      device.pushErrorScope('validation');
+      try {
+        return await work();
+      } catch (error) {
+        if (isOutOfMemory(error)) abandon({ kind: 'memory', cause: (error.cause as GPUError).message });
+        throw error;
+      } finally {
+        void device.popErrorScope().then((error) => error && abandon({ kind: 'error', cause: error.message }));
+      }
     },
     abandon,
   };

@@ -163,7 +163,7 @@ export class Viewer {
       const changes = { ...opening.changes, ...(lacksTimer && { scale: SCALE_WITHOUT_TIMER }) };
       const wishes = { ...this.#wishes, memoryShare, options: { ...this.#wishes.options, ...changes } };
       const listener = { ...this.#listener, onFrameDone: (isIdle: boolean) => this.#onFrameDone(isIdle) };
-      const session = await Session.create(gpu, director, wishes, listener, task);
+      const session = await gpu.settingUp(() => Session.create(gpu, director, wishes, listener, task));
       this.#enqueue(async () => {
         if (task.signal.aborted) return session.dispose();
         this.#session?.dispose();
@@ -200,7 +200,7 @@ export class Viewer {
     if (!session || session.wishes === wishes) return;
     const activity = new Activity('Applying the settings', false);
     try {
-      await session.apply(wishes);
+      await session.gpu.settingUp(() => session.apply(wishes));
     } catch (error) {
       // After a fault, the new `Session` gets these wishes.
       if (session !== this.#session) return;

@@ -8,7 +8,7 @@ import { renderFiles } from '../../src/node/render-files.ts';
 import { Renderer } from '../../src/pipeline/renderer.ts';
 import { BUILTIN_SCENES } from '../../src/scene/builtin/index.ts';
 import { temporaryFolder } from '../support/temporary-folder.ts';
-import { FULL_DISK, runCli, runForJson } from './run-cli.ts';
+import { expectRefusal, FULL_DISK, NO_GPU_MEMORY, runCli, runForJson } from './run-cli.ts';
 
 const SHOT = 'render cornell --size 16x12 --bounces 2';
 
@@ -71,4 +71,11 @@ test('the frames before a lost device are written, and none after', async () => 
   expect(names.filter((name) => name !== 'f3.exr')).toEqual(['f0.exr', 'f1.exr', 'f2.exr']);
   for (const name of names)
     expect((await readImageFile(join(folder, name))).data.some((value) => value > 0)).toBe(true);
+});
+
+test('a lack of GPU memory is a failure that names what did not fit', async () => {
+  const folder = temporaryFolder();
+  const result = await runCli(folder, `${SHOT} --method accumulate -o out.exr`, NO_GPU_MEMORY);
+  expectRefusal(result, 1, /ran out of memory for the albedo \(16x12\)/);
+  expect(readdirSync(folder)).toEqual([]);
 });

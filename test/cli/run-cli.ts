@@ -6,7 +6,9 @@ export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
 /** Whether any is printed depends on the machine's speed. */
 const PROGRESS = /^.* \(\d+%\)\n/gm;
 
-export const FULL_DISK = { env: { NODE_OPTIONS: `--import=${new URL('full-disk.mjs', import.meta.url)}` } };
+const preloading = (script) => ({ env: { NODE_OPTIONS: `--import=${new URL(script, import.meta.url)}` } });
+export const FULL_DISK = preloading('full-disk.mjs');
+export const NO_GPU_MEMORY = preloading('no-gpu-memory.mjs');
 
 /** Runs the built command line in `cwd`. `line` is split at spaces outside double quotes. */
 export function runCli(cwd, line, { env = {}, cli = CLI } = {}) {

@@ -5,6 +5,7 @@ import { BUILTIN_SCENES, Denoiser, defaultViewpoint, loadModel, orbit, poseScene
 import { createNodeDevice } from '../../src/node/device.ts';
 import { submitted } from '../examples/own-tracer.ts';
 import { seededRandom, textureOf } from '../support/gpu.ts';
+import { inflateTextures } from '../support/scarce-memory.mjs';
 import { denoiseFrame } from './host.ts';
 
 const SIZES = [
@@ -16,9 +17,12 @@ const [model, scene] = await Promise.all([loadModel(), BUILTIN_SCENES['moving-oc
 const viewpoint = defaultViewpoint(scene, poseScene(scene), 1);
 let live = null;
 let device = null;
+/** The label of the textures that the GPU has no room for. */
+let tooLarge = null;
 
 beforeAll(async () => {
   device = await createNodeDevice();
+  inflateTextures(Object.getPrototypeOf(device), (label) => label === tooLarge);
   live = watchResources(device);
   device.pushErrorScope('validation');
 });
@@ -134,6 +138,37 @@ test('200 cycles of create and dispose leave no GPU resource', async () => {
     made.dispose();
     expect(live.size).toBe(0);
   }
+});
+
+test('what does not fit in memory is named, leaks nothing, and leaves the old settings working', async () => {
+  const createDenoiser = () => Denoiser.create({ device, size: SIZES[0] });
+  const [renderer, denoiser] = await Promise.all([createRenderer(), createDenoiser()]);
+  renderer.render();
+  const [image, held] = [await renderer.readImage(), live.size];
+  const size = SIZES[2];
+  tooLarge = 'history';
+  // What was built on the failed texture is invalid too.
+  device.pushErrorScope('validation');
+  for (const call of [
+    createRenderer,
+    createDenoiser,
+    () => renderer.createView(),
+    () => renderer.configure({ size }),
+    () => denoiser.configure({ size }),
+  ]) {
+    await expect(call()).rejects.toMatchObject({
+      code: 'out-of-memory',
+      message: expect.stringContaining('for the history ('),
+    });
+    expect(live.size).toBe(held);
+  }
+  await device.popErrorScope();
+  tooLarge = null;
+  expect([renderer.settings.size, denoiser.settings.size]).toEqual([SIZES[0], SIZES[0]]);
+  renderer.render({ cut: true });
+  expect(await renderer.readImage()).toEqual(image);
+  renderer.dispose();
+  denoiser.dispose();
 });
 
 test('a lost device is told of once, to what is not disposed, and every later call says the same', async () => {

@@ -162,12 +162,23 @@ export function holdBackScene() {
 export function injectFaults() {
   window.faults = [];
   const failed = new WeakSet();
-  const { createTexture } = GPUDevice.prototype;
+  const { createTexture, pushErrorScope, popErrorScope } = GPUDevice.prototype;
+  let memoryScope = null;
+  GPUDevice.prototype.pushErrorScope = function (filter) {
+    memoryScope = filter === 'out-of-memory' ? {} : null;
+    pushErrorScope.call(this, filter);
+  };
+  GPUDevice.prototype.popErrorScope = function () {
+    const caught = memoryScope?.error;
+    memoryScope = null;
+    return popErrorScope.call(this).then((error) => caught ?? error);
+  };
   GPUDevice.prototype.createTexture = function (descriptor) {
     if (!failed.has(this) && faults.length > 0) {
       failed.add(this);
       const error = new window[faults.shift()]('Injected');
-      queueMicrotask(() => this.dispatchEvent(new GPUUncapturedErrorEvent('uncapturederror', { error })));
+      if (memoryScope && error instanceof GPUOutOfMemoryError) memoryScope.error = error;
+      else queueMicrotask(() => this.dispatchEvent(new GPUUncapturedErrorEvent('uncapturederror', { error })));
     }
     // As after a real failure, all that uses the texture is then invalid.
     return createTexture.call(this, failed.has(this) ? { ...descriptor, usage: 0 } : descriptor);
