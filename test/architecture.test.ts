@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 
 /** The parts of src/, lowest first. A part imports only from its own level and those below. */
 const LEVELS = [
-  ['error.ts', 'half.ts', 'options.ts'],
+  ['error.ts', 'half.ts', 'options.ts', 'promises.ts'],
   ['image', 'gpu'],
   ['scene', 'bvh', 'model', 'metrics'],
   ['frame', 'inference'],

@@ -1,5 +1,5 @@
 // Parsers of option values. Commander puts the option and the bad value in front of each remedy.
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import type { Size } from '../image/image.ts';
 import type { Vector3 } from '../scene/scene.ts';
 
@@ -51,6 +51,11 @@ export function parsePair(text: string): readonly [number, number] {
 
 export function choiceFrom<T extends string>(choices: readonly T[]): Parser<T> {
   return (text) => choices.find((choice) => choice === text) ?? refuse(`Use ${choices.join(', ')}.`);
+}
+
+/** An option whose choices the help lists. */
+export function choice(flags: string, description: string, choices: readonly string[], fallback: string): Option {
+  return new Option(flags, description).choices(choices).default(fallback);
 }
 
 /** Values with commas between them. One that is given twice counts once. */

@@ -4,9 +4,10 @@ import { formatSize } from '../image/image.ts';
 import { BACKEND_NAMES, type BackendName } from '../inference/library/backend.ts';
 import type { RenderJob } from '../node/render-job.ts';
 import { BACKGROUNDS, DEFAULT_SETTINGS, METHODS, type RenderSettings, SAMPLINGS, TIERS } from '../pipeline/settings.ts';
+import { DEGREES } from '../scene/builtin/maths.ts';
 import type { Vector3 } from '../scene/scene.ts';
 import { describeWritten, printResult, say, showProgress, warn } from './messages.ts';
-import { integerFrom, numberFrom, orAuto, parseNumber, parsePoint, parseSize } from './parse.ts';
+import { choice, integerFrom, numberFrom, orAuto, parseNumber, parsePoint, parseSize } from './parse.ts';
 
 type SettingFlags = Omit<RenderSettings, 'model' | 'backend' | 'debug' | 'frameBudgetMs'>;
 
@@ -36,14 +37,9 @@ interface RenderFlags extends SettingFlags, Pick<DisplayOptions, 'exposure' | 't
   readonly json?: boolean;
 }
 
-const RADIANS_PER_DEGREE = Math.PI / 180;
 const MAX_FRAMES = 1e9;
 const parseEv = orAuto(numberFrom(-64, 64, 'auto or a number'));
 const parseWarmUp = orAuto(integerFrom(0, MAX_FRAMES, 'auto or a whole number'));
-
-function choice(flags: string, description: string, choices: readonly string[], fallback: string): Option {
-  return new Option(flags, description).choices(choices).default(fallback);
-}
 
 export function addRenderCommand(program: Command): void {
   const defaults = { ...DEFAULT_SETTINGS, ...DEFAULT_DISPLAY_OPTIONS };
@@ -112,13 +108,13 @@ function jobOf(source: string, flags: RenderFlags): RenderJob {
     display: { view: flags.debugView, exposure, toneMap },
     environment: {
       name: flags.env,
-      rotationRadians: flags.envRotation * RADIANS_PER_DEGREE,
+      rotationRadians: flags.envRotation * DEGREES,
       intensity: flags.envIntensity,
     },
     path: {
       ...{ camera, lookFrom, lookAt, animation: flags.animation, fps: flags.fps },
-      yFovRadians: flags.fov && flags.fov * RADIANS_PER_DEGREE,
-      orbitRadiansPerFrame: flags.orbit * RADIANS_PER_DEGREE,
+      yFovRadians: flags.fov && flags.fov * DEGREES,
+      orbitRadiansPerFrame: flags.orbit * DEGREES,
       apertureRadius: flags.aperture,
       focusDistance: flags.focus,
     },

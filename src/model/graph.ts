@@ -38,7 +38,4 @@ export interface Graph {
 /** Networks run at multiples of 32 pixels, which five halvings leave whole. */
 export const MAX_LEVEL = 5;
 
-/** No weight may pass the largest f16, whichever tier runs it. */
-export const MAX_HALF = 65504;
-
 export const EXPORT_REMEDY = 'Export the model again with training-bridge.';

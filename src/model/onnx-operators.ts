@@ -1,4 +1,5 @@
-import { type GraphNode, MAX_HALF, type Operation, type Shape, type ShuffleMode } from './graph.ts';
+import { MAX_HALF } from '../half.ts';
+import type { GraphNode, Operation, Shape, ShuffleMode } from './graph.ts';
 import { OnnxRefusal } from './limits.ts';
 import type { OnnxNode } from './onnx-file.ts';
 import type { OnnxTensor } from './onnx-tensor.ts';

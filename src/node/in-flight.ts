@@ -1,8 +1,4 @@
-/** Keeps a rejection from counting as unhandled until its turn comes. */
-export function awaitedLater<T>(promise: Promise<T>): Promise<T> {
-  promise.catch(() => {});
-  return promise;
-}
+import { awaitedLater } from '../promises.ts';
 
 /**
  * Gives the result for each item in order, with up to `most` started and not yet given. However it ends, it waits for

@@ -6,6 +6,7 @@ import { Resources } from '../gpu/resources.ts';
 import { type Size, sameSize } from '../image/image.ts';
 import { SplitRecorder } from '../inference/library/split-recorder.ts';
 import { resolveModel } from '../model/load-model.ts';
+import { oneAtATime } from '../promises.ts';
 import type { InputProblem } from '../reconstruct/host/input-problems.ts';
 import { checkDenoiserSettings, type DenoiserSettings, type PendingSettings } from './denoiser-settings.ts';
 import {
@@ -45,6 +46,7 @@ const STRUCTURE = ['model', 'sampling', 'backend', 'tier', 'validate'] as const;
 export class Denoiser {
   readonly #resources: Resources;
   readonly #lifetime: Lifetime;
+  readonly #inTurn = oneAtATime();
   readonly #problems: ProblemLog;
   #settings!: DenoiserSettings;
   #pipeline!: HostPipeline;
@@ -52,7 +54,6 @@ export class Denoiser {
   #retired: HostPipeline | undefined;
   #frame: OpenFrame | undefined;
   #isSubmitting = false;
-  #configuring: Promise<unknown> = Promise.resolve();
 
   static async create({ device, signal, onProblem, ...given }: DenoiserOptions): Promise<Denoiser> {
     checkDevice(device);
@@ -129,11 +130,7 @@ export class Denoiser {
 
   /** Frames keep the old settings until the promise resolves. A new size, model or sampling starts a new history. */
   configure(changes: Partial<PendingSettings>): Promise<void> {
-    const done = this.#configuring.then(() =>
-      this.#lifetime.during(this.#apply(checkDenoiserSettings(changes, this.#settings))),
-    );
-    this.#configuring = done.catch(() => {});
-    return done;
+    return this.#inTurn(() => this.#lifetime.during(this.#apply(checkDenoiserSettings(changes, this.#settings))));
   }
 
   resize(size: Size): Promise<void> {

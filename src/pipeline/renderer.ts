@@ -8,6 +8,7 @@ import { type FrameTiming, GpuTimer, type StageTimes } from '../gpu/timer.ts';
 import { type ByteImage, type FloatImage, formatSize, sameSize } from '../image/image.ts';
 import { SplitRecorder } from '../inference/library/split-recorder.ts';
 import { withDefaults } from '../options.ts';
+import { oneAtATime } from '../promises.ts';
 import { studioEnvironment } from '../scene/builtin/studio.ts';
 import type { Environment, Pose, Scene, TaskOptions } from '../scene/scene.ts';
 import { Tracer } from '../tracer/tracer.ts';
@@ -61,13 +62,13 @@ export class Renderer {
   readonly tracer: Tracer;
   readonly #resources: Resources;
   readonly #lifetime: Lifetime;
+  readonly #inTurn = oneAtATime();
   readonly #display: Display;
   readonly #timer: GpuTimer | undefined;
   #settings: RenderSettings;
   #pipeline: Pipeline;
   #controller: ResolutionController | undefined;
   #lastFrame: RecordedFrame | undefined;
-  #configuring: Promise<unknown> = Promise.resolve();
 
   static async create(options: RendererOptions): Promise<Renderer> {
     const { device, scene, environment, pose, editable, textureBudgetBytes, signal, onProgress, ...given } = options;
@@ -152,9 +153,7 @@ export class Renderer {
    * method or model starts a new history.
    */
   configure(changes: SettingsChanges): Promise<void> {
-    const done = this.#configuring.then(() => this.#lifetime.during(this.#apply(changes)));
-    this.#configuring = done.catch(() => {});
-    return done;
+    return this.#inTurn(() => this.#lifetime.during(this.#apply(changes)));
   }
 
   async #apply(changes: SettingsChanges): Promise<void> {

@@ -1,7 +1,7 @@
 import { isOutOfMemory } from '../error.ts';
 import { requestDevice } from '../gpu/device.ts';
-import { TextureUsage } from '../gpu/flags.ts';
 import type { Size } from '../image/image.ts';
+import { targetTexture } from '../pipeline/render-request.ts';
 import type { Fault } from './recovery.ts';
 
 /** The main canvas, and the one that a comparison lays over its left part. */
@@ -22,7 +22,6 @@ export interface CanvasDevice {
 /** `onFault` hears only a device's first fault, as the later ones follow from it. The device is then destroyed. */
 export async function connectCanvases(canvases: Canvases, onFault: (fault: Fault) => void): Promise<CanvasDevice> {
   const device = await requestDevice();
-  const contextOf = (canvas: HTMLCanvasElement): GPUCanvasContext => canvas.getContext('webgpu') as GPUCanvasContext;
   let isAbandoned = false;
   const abandon = (fault: Fault): void => {
     if (isAbandoned) return;
@@ -33,17 +32,13 @@ export async function connectCanvases(canvases: Canvases, onFault: (fault: Fault
   device.onuncapturederror = ({ error }): void =>
     abandon({ kind: error instanceof GPUOutOfMemoryError ? 'memory' : 'error', cause: error.message });
   void device.lost.then(({ message }) => abandon({ kind: 'lost', cause: message }));
-  for (const canvas of Object.values(canvases)) {
-    const usage = TextureUsage.STORAGE_BINDING;
-    contextOf(canvas).configure({ device, format: 'rgba8unorm', usage, alphaMode: 'premultiplied' });
-  }
   return {
     device,
     hasTimer: device.features.has('timestamp-query'),
     nextTarget(side, { width, height }) {
       const canvas = canvases[side];
       if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-      return contextOf(canvas).getCurrentTexture();
+      return targetTexture(device, canvas);
     },
     async settingUp(work) {
       // Whatever uses an object that did not fit is invalid too, and would be heard of first.

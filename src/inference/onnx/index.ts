@@ -3,6 +3,7 @@ import { messageOf } from '../../error.ts';
 import type { Resources } from '../../gpu/resources.ts';
 import { type Size, sameSize } from '../../image/image.ts';
 import type { Shape } from '../../model/graph.ts';
+import { oneAtATime } from '../../promises.ts';
 import { type Backend, type BoundGraph, dimensionsOf, type RunGraph, refuseMissing } from '../library/backend.ts';
 import { lendDevice } from './lend-device.ts';
 import { INPUT_NAME, outputName, writeModel } from './write-model.ts';
@@ -11,14 +12,8 @@ import { INPUT_NAME, outputName, writeModel } from './write-model.ts';
 export const onnx: Backend = { name: 'onnx', tiers: ['f16', 'f32'], compile };
 
 const refuse = refuseMissing('onnx', 'onnxruntime-web');
-let lastTurn: Promise<unknown> = Promise.resolve();
-
 /** ONNX Runtime fails if a call into any session starts before the last one has returned. */
-function inTurn<T>(work: () => Promise<T>): Promise<T> {
-  const result = lastTurn.then(work);
-  lastTurn = result.catch(() => {});
-  return result;
-}
+const inTurn = oneAtATime();
 
 async function compile(resources: Resources, bound: BoundGraph): Promise<RunGraph> {
   const { graph, tier, capacity, input, outputs } = bound;

@@ -30,7 +30,8 @@ export async function recordTurntable(session: Session, { signal, onProgress }: 
   const display = main.displayFor(options);
   const layout = { format: 'RGBX', codedWidth: size.width, codedHeight: size.height } as const;
   // Video has no transparency.
-  const view = await main.renderer.createView({ size, renderScale: 1, frameBudgetMs: 0, background: 'environment' });
+  const settings = { size, renderScale: 1, frameBudgetMs: 0, background: 'environment' } as const;
+  const view = await gpu.settingUp(() => main.renderer.createView(settings));
   try {
     await output.start();
     for (let frame = -WARM_UP_FRAMES; frame < frames; frame++) {
