@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
-import { join, parse } from 'node:path';
+import { parse } from 'node:path';
 import { SteadylightError } from '../error.ts';
 import { Resources } from '../gpu/resources.ts';
 import { createNodeDevice } from '../node/device.ts';
@@ -17,7 +16,8 @@ import type { Environment, Scene, TaskOptions } from '../scene/scene.ts';
 import { Tracer } from '../tracer/tracer.ts';
 import { ClipRenderer, type ClipShape } from './clip-renderer.ts';
 import { findTake } from './find-take.ts';
-import { type Clip, type ShardMetadata, writeShard } from './shard.ts';
+import { type Clip, writeShard } from './shard.ts';
+import { missingShards, planShards, type ShardPlan } from './shard-plan.ts';
 
 export interface DatasetOptions extends ClipShape {
   /** A folder. It is made if need be; shards that it already holds are kept, so running again resumes. */
@@ -49,18 +49,6 @@ export const DEFAULT_DATASET_OPTIONS: DatasetOptions = {
   onProgress: undefined,
 };
 
-const CLIPS_PER_SHARD = 4;
-/** One shard in so many is of each kind. */
-const CONTINUOUS_EVERY = 3;
-const OUTSIDE_EVERY = 8;
-
-interface ShardPlan {
-  readonly path: string;
-  readonly first: number;
-  readonly count: number;
-  readonly metadata: Required<ShardMetadata>;
-}
-
 interface Source {
   readonly name: string;
   /** Generated scenes have few clips each, and share one set of shaders. */
@@ -81,9 +69,9 @@ export async function renderDataset(given: Partial<DatasetOptions>): Promise<str
     const errors = new GpuErrors(device);
     const paths: string[] = [];
     for (const [index, source] of sources.entries()) {
-      const shards = shardsOf(source, index, options);
+      const shards = planShards(source.name, index, options);
       paths.push(...shards.map(({ path }) => path));
-      const missing = shards.filter(({ path }) => !existsSync(path));
+      const missing = await missingShards(shards, options);
       if (missing.length === 0) continue;
       const resources = new Resources(device);
       const renderClips = await errors.during(() => prepareScene(resources, source, environments, options));
@@ -139,16 +127,6 @@ function sourcesOf({ scenes, randomScenes, seed }: DatasetOptions): Source[] {
       `Two scenes are named "${twin.name}", as their shards would be. Rename one.`,
     );
   return sources;
-}
-
-function shardsOf({ name }: Source, sourceIndex: number, { output, seed, clips }: DatasetOptions): ShardPlan[] {
-  return Array.from({ length: Math.ceil(clips / CLIPS_PER_SHARD) }, (_, index) => {
-    const first = index * CLIPS_PER_SHARD;
-    const path = join(output, `${name}.${seed}.${index}.safetensors`);
-    const turn = seed + sourceIndex + index;
-    const metadata = { scene: name, continuous: turn % CONTINUOUS_EVERY === 1, outside: turn % OUTSIDE_EVERY === 2 };
-    return { path, first, count: Math.min(CLIPS_PER_SHARD, clips - first), metadata };
-  });
 }
 
 async function prepareScene(

@@ -1,6 +1,10 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { SteadylightError } from '../error.ts';
 import { writeFileAtomically } from '../node/atomic-file.ts';
 
 const FORMAT_VERSION = '1';
+const MAX_HEADER_BYTES = 65_536;
 
 export interface ClipTensor {
   readonly dtype: 'F16' | 'F32';
@@ -34,4 +38,16 @@ export async function writeShard(path: string, metadata: ShardMetadata, clips: r
   const padding = Buffer.alloc(-json.length & 7, ' ');
   const length = new Uint8Array(BigUint64Array.of(BigInt(json.length + padding.length)).buffer);
   await writeFileAtomically(path, [length, json, padding, ...parts]);
+}
+
+/** A shard's clips, their frames and their side, from its header alone. */
+export async function readShardShape(path: string): Promise<{ clips: number; frames: number; side: number }> {
+  try {
+    const start = await buffer(createReadStream(path, { end: MAX_HEADER_BYTES }));
+    const json = start.subarray(8, 8 + Number(start.readBigUInt64LE()));
+    const [clips, frames, side] = JSON.parse(json.toString()).motion.shape;
+    return { clips, frames, side };
+  } catch (cause) {
+    throw new SteadylightError('file', `The shard ${path} cannot be read. Delete it, and run again.`, { cause });
+  }
 }

@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { renderDataset } from '../../src/dataset/render-dataset.ts';
+import { readShardShape } from '../../src/dataset/shard.ts';
 import { loadModelFolder } from '../../src/node/model-folder.ts';
 import { runPython } from '../support/python.ts';
 import { temporaryFolder } from '../support/temporary-folder.ts';
@@ -30,6 +31,16 @@ test('clips go from the tracer through training to a model that loads, and a rer
   expect(found.warpedOverUnwarpedError).toBeLessThan(0.8);
   expect(found.shareFacingAway).toBeLessThan(0.1);
   expect((await loadModelFolder(join(run, 'model'))).card.training[0].data).toEqual({ clips: 5, scenes: ['cornell'] });
+});
+
+test('a rerun fills up a short shard, and refuses shards of another shape or damaged ones', async () => {
+  const options = { ...TINY, referenceSpp: 1, bounces: 1, output: temporaryFolder() };
+  await renderDataset({ ...options, clips: 1 });
+  const [path] = await renderDataset({ ...options, clips: 2 });
+  expect(await readShardShape(path)).toEqual({ clips: 2, frames: 3, side: 32 });
+  await expect(renderDataset({ ...options, side: 64 })).rejects.toThrow('3 frames of side 32, and this run 3 of 64');
+  writeFileSync(path, '');
+  await expect(renderDataset(options)).rejects.toThrow(`The shard ${path} cannot be read`);
 });
 
 test('bad options are refused before any work', async () => {
