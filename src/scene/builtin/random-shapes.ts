@@ -31,10 +31,11 @@ export function slats(dice: Dice): Primitive {
   return mesh.build();
 }
 
+/** From rods down to threads that most of a pixel's guide rays miss. */
 function wires(dice: Dice): Primitive {
   const mesh = new Mesh();
-  const radius = dice.logBetween(0.003, 0.025);
-  for (let wire = dice.integer(4, 12); wire > 0; wire--) {
+  const radius = dice.logBetween(0.0005, 0.025);
+  for (let wire = dice.integer(4, 30); wire > 0; wire--) {
     const [foot, bend] = [scaled(dice.direction(), 0.25), scaled(dice.direction(), 0.45)];
     mesh.sheet(tubeRows((t) => moved(moved(foot, [0, 1.1 * t - 0.55, 0]), bend, t * (t - 0.6)), radius, 5, 4));
   }
@@ -89,7 +90,7 @@ export function randomShape(dice: Dice): Primitive {
     [3, () => vase(dice)],
     [4, () => furniture(dice)],
     [2, () => slats(dice)],
-    [2, () => wires(dice)],
+    [3, () => wires(dice)],
     [1, () => cloth(dice)],
   ])();
 }
