@@ -2,4 +2,4 @@
 import { globals } from 'webgpu';
 import { inflateTextures } from '../support/scarce-memory.mjs';
 
-inflateTextures(globals.GPUDevice.prototype, (label) => label === 'albedo');
+inflateTextures(globals.GPUDevice.prototype, (label) => label === 'albedo guide');

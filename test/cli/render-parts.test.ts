@@ -76,6 +76,6 @@ test('the frames before a lost device are written, and none after', async () => 
 test('a lack of GPU memory is a failure that names what did not fit', async () => {
   const folder = temporaryFolder();
   const result = await runCli(folder, `${SHOT} --method accumulate -o out.exr`, NO_GPU_MEMORY);
-  expectRefusal(result, 1, /ran out of memory for the albedo \(16x12\)/);
+  expectRefusal(result, 1, /ran out of memory for the albedo guide \(16x12\)/);
   expect(readdirSync(folder)).toEqual([]);
 });
