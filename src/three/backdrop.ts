@@ -7,13 +7,14 @@ import { type Bindings, compileKernel, type Kernel } from '../gpu/kernel.ts';
 import { submit } from '../gpu/recorder.ts';
 import type { Resources, Uniform } from '../gpu/resources.ts';
 import type { StructValues } from '../gpu/struct.ts';
-import { encodeHalves } from '../half.ts';
+import { encodeHalves, MAX_HALF } from '../half.ts';
 import type { FloatImage, Size } from '../image/image.ts';
 import type { Rgb } from '../scene/material.ts';
 import type { Camera } from '../scene/scene.ts';
 import { panoramaFromWorld } from './environment.ts';
 import { rgbOf } from './material-factors.ts';
 import { blurred, isPanorama, readLinearImage } from './panorama.ts';
+import type { TargetReader } from './render-target.ts';
 import { samplingOf, uvTransformOf } from './sampling.ts';
 import { isSrgb, watchTexture } from './texels.ts';
 import type { Tone } from './tone-mapping.ts';
@@ -31,7 +32,6 @@ export interface BackdropView {
 }
 
 const WHITE: FloatImage = { width: 1, height: 1, data: Float32Array.of(1, 1, 1, 1) };
-const LARGEST_HALF = 65_504;
 const UNMAPPED: Tone = { toneMap: 'linear', exposure: 0 };
 const ADDRESS_MODES = { repeat: 'repeat', clamp: 'clamp-to-edge', mirror: 'mirror-repeat' } as const;
 
@@ -41,19 +41,21 @@ export class Backdrop {
   readonly #kernel: Kernel;
   readonly #uniform: Uniform;
   readonly #warn: Warn;
+  readonly #reader: TargetReader | undefined;
   readonly #watch = new Watch();
   #picture: { readonly resources: Resources; readonly bindings: Bindings; readonly isRead: boolean } | undefined;
 
-  static async create(resources: Resources, warn: Warn): Promise<Backdrop> {
+  static async create(resources: Resources, warn: Warn, reader?: TargetReader): Promise<Backdrop> {
     const kernel = await compileKernel(resources.device, backdropShader, { filtered: ['picture'] });
-    return new Backdrop(resources, kernel, warn);
+    return new Backdrop(resources, kernel, warn, reader);
   }
 
-  private constructor(resources: Resources, kernel: Kernel, warn: Warn) {
+  private constructor(resources: Resources, kernel: Kernel, warn: Warn, reader?: TargetReader) {
     this.#resources = resources;
     this.#kernel = kernel;
     this.#uniform = resources.uniform('backdrop', backdropShader.structs.Backdrop);
     this.#warn = warn;
+    this.#reader = reader;
   }
 
   draw(foreground: GPUTexture, output: GPUTexture, view: BackdropView, isPremultiplied: boolean): void {
@@ -74,13 +76,13 @@ export class Backdrop {
 
   #upload(texture: Texture | undefined, blurriness: number): void {
     const { device } = this.#resources;
-    const read = texture && readLinearImage(texture, this.#warn);
+    const read = texture && readLinearImage(texture, this.#warn, this.#reader);
     const isAround = texture && isPanorama(texture);
     const image = read && isAround ? blurred(read, blurriness) : (read ?? WHITE);
     const resources = this.#resources.child();
     const usage = TextureUsage.TEXTURE_BINDING | TextureUsage.COPY_DST;
     const picture = resources.texture('background', image, 'rgba16float', { usage });
-    const halves = encodeHalves(image.data.map((value) => Math.min(value, LARGEST_HALF) || 0));
+    const halves = encodeHalves(image.data.map((value) => Math.min(value, MAX_HALF) || 0));
     device.queue.writeTexture({ texture: picture }, halves, { bytesPerRow: 8 * image.width }, [
       image.width,
       image.height,

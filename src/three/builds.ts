@@ -3,6 +3,7 @@ import { Renderer, type RendererOptions } from '../pipeline/renderer.ts';
 import type { RenderSettings, SettingsChanges } from '../pipeline/settings.ts';
 import type { Environment } from '../scene/scene.ts';
 import { EnvironmentMirror } from './environment.ts';
+import type { TargetReader } from './render-target.ts';
 import { SceneMirror, type SceneState } from './scene-mirror.ts';
 import { Sources } from './sources.ts';
 import type { Warn } from './warnings.ts';
@@ -39,15 +40,15 @@ export class Builds {
   #failed: SceneMirror | undefined;
   #lateBuilds = 0;
 
-  static async create(shown: Shown, options: BuildOptions, warn: Warn): Promise<Builds> {
-    const builds = new Builds(options, warn);
+  static async create(shown: Shown, options: BuildOptions, warn: Warn, reader?: TargetReader): Promise<Builds> {
+    const builds = new Builds(options, warn, reader);
     builds.#current = await builds.#build(shown, options);
     return builds;
   }
 
-  private constructor({ device, textureBudgetBytes }: BuildOptions, warn: Warn) {
+  private constructor({ device, textureBudgetBytes }: BuildOptions, warn: Warn, reader?: TargetReader) {
     this.#sources = new Sources(warn);
-    this.#environment = new EnvironmentMirror(warn);
+    this.#environment = new EnvironmentMirror(warn, reader);
     this.#options = { device, textureBudgetBytes };
   }
 
@@ -83,7 +84,7 @@ export class Builds {
       const remedy = 'Animate with transforms, bones or morph targets, and hide objects rather than add them.';
       this.#sources.warn(scene, `objects, vertices or texels keep changing, so they lag and flicker. ${remedy}`);
     }
-    return { ...state, isStale, scene: mirror.root, background: backgroundOf(mirror.root, state) };
+    return { ...state, isStale, scene: mirror.root, background: backgroundOf(mirror.root, state, this.#environment) };
   }
 
   /** False if the scene is still as it was when a build failed. */
@@ -122,7 +123,7 @@ export class Builds {
       const start = {
         pose,
         environment: this.#environment.update(scene, skyLights),
-        background: backgroundOf(scene, mirror.first),
+        background: backgroundOf(scene, mirror.first, this.#environment),
       };
       const renderer = await Renderer.create({ ...options, ...start, scene: await mirror.toScene() });
       for (const warning of renderer.tracer.warnings) this.#sources.warn(scene, warning);
@@ -136,7 +137,11 @@ export class Builds {
 }
 
 /** The tracer shows a background that is just the environment, and glass then refracts it exactly. */
-function backgroundOf(scene: ThreeScene, { skyLights }: SceneState): RenderSettings['background'] {
+function backgroundOf(
+  scene: ThreeScene,
+  { skyLights }: SceneState,
+  mirror: EnvironmentMirror,
+): RenderSettings['background'] {
   const { background, environment } = scene;
   if (!environment || background !== environment) return 'transparent';
   const isSame =
@@ -144,5 +149,5 @@ function backgroundOf(scene: ThreeScene, { skyLights }: SceneState): RenderSetti
     scene.backgroundIntensity === scene.environmentIntensity &&
     scene.backgroundRotation.equals(scene.environmentRotation) &&
     skyLights.length === 0;
-  return isSame || environment.isRenderTargetTexture ? 'environment' : 'transparent';
+  return isSame || mirror.standsInFor(environment) ? 'environment' : 'transparent';
 }

@@ -26,5 +26,7 @@ export const THREE = {
   RGBAFormat: 1023,
   RedFormat: 1028,
   RGFormat: 1030,
+  RED_GREEN_RGTC2_Format: 36285,
+  RG11_EAC_Format: 37490,
   ObjectSpaceNormalMap: 1,
 } as const satisfies Partial<typeof Three>;

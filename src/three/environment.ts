@@ -5,6 +5,7 @@ import type { Rgb } from '../scene/material.ts';
 import type { Environment, Vector3 } from '../scene/scene.ts';
 import { outputOf } from './light-mirror.ts';
 import { paint, readLinearImage, skyOf } from './panorama.ts';
+import { canReadTarget, type TargetReader } from './render-target.ts';
 import { watchTexture } from './texels.ts';
 import type { Warn } from './warnings.ts';
 import { Watch } from './watch.ts';
@@ -33,6 +34,7 @@ export function panoramaFromWorld(any: Object3D, rotation: Euler): Matrix4 {
 /** Follows `scene.environment`, to which it adds the ambient and hemisphere lights. */
 export class EnvironmentMirror {
   readonly #warn: Warn;
+  readonly #reader: TargetReader | undefined;
   readonly #textureWatch = new Watch();
   readonly #paintWatch = new Watch();
   readonly #watch = new Watch();
@@ -40,8 +42,14 @@ export class EnvironmentMirror {
   #painted: FloatImage | undefined;
   #environment: Environment = { radiance: [0, 0, 0] };
 
-  constructor(warn: Warn) {
+  constructor(warn: Warn, reader: TargetReader | undefined) {
     this.#warn = warn;
+    this.#reader = reader;
+  }
+
+  /** Whether the built-in studio takes this environment's place. */
+  standsInFor(texture: Texture): boolean {
+    return texture.isRenderTargetTexture && !canReadTarget(texture, this.#reader);
   }
 
   /** Gives the same object for as long as nothing changes. */
@@ -58,8 +66,9 @@ export class EnvironmentMirror {
   }
 
   #read(texture: Texture | null): FloatImage | undefined {
-    if (!texture?.isRenderTargetTexture) return texture ? readLinearImage(texture, this.#warn) : undefined;
-    const remedy = 'Give scene.environment the panorama itself, without PMREMGenerator.';
+    if (!texture) return undefined;
+    if (!this.standsInFor(texture)) return readLinearImage(texture, this.#warn, this.#reader);
+    const remedy = 'Give the WebGLRenderer that drew it as the option webGLRenderer, or use the panorama itself.';
     this.#warn(texture, `a render target cannot be read, so the built-in studio lights the scene. ${remedy}`);
     return studioEnvironment().radiance as FloatImage;
   }

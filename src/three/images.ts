@@ -51,6 +51,19 @@ export function plainImage(texture: Texture, role: 'color' | 'data'): ImageRecip
   return { key: `${pictureIds.get(picture)}.${texelVersion(texture)}.${role}.${change}`, texture, make };
 }
 
+/** A normal map that stores only x and y. */
+export function withDerivedBlue({ key, texture, make }: ImageRecipe): ImageRecipe {
+  const derive = (image: ByteImage): ByteImage => {
+    const { data } = image;
+    for (let at = 0; at < data.length; at += 4) {
+      const squared = 1 - (data[at] / 127.5 - 1) ** 2 - (data[at + 1] / 127.5 - 1) ** 2;
+      data[at + 2] = Math.round(127.5 * (1 + Math.sqrt(unit(squared))));
+    }
+    return image;
+  };
+  return { key: `derived(${key})`, texture, make: (warn) => derive(make(warn)) };
+}
+
 /** A normal map whose y points the other way. */
 export function withInvertedGreen({ key, texture, make }: ImageRecipe): ImageRecipe {
   const invert = (image: ByteImage): ByteImage => {

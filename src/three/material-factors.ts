@@ -90,6 +90,10 @@ export function isDrawn(source: ThreeMaterial, warn: Warn): boolean {
     [source.envMap, 'envMap is ignored. Set scene.environment.'],
     [source.lightMap, 'lightMap is ignored, as light is traced. Keep the lights in the scene.'],
     [source.clippingPlanes?.length, 'clipping planes are ignored.'],
+    [!source.depthTest, 'depthTest is ignored, so what is in front hides the mesh.'],
+    [source.polygonOffset, 'polygonOffset is ignored. Lift a decal a little off its surface.'],
+    [source.stencilWrite, 'stencils are ignored.'],
+    [!source.toneMapped, 'toneMapped is ignored, as the whole image is tone mapped.'],
     [source.diffuseRoughness, 'diffuseRoughness is ignored.'],
     [source.retroreflectivity, 'retroreflectivity is ignored.'],
   ];

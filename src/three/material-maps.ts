@@ -8,6 +8,7 @@ import {
   normalsFromBumps,
   packedImage,
   plainImage,
+  withDerivedBlue,
   withInvertedGreen,
 } from './images.ts';
 import { samplingOf } from './sampling.ts';
@@ -26,6 +27,7 @@ export interface MaterialMaps {
 
 const [RED, GREEN, BLUE, ALPHA] = [0, 1, 2, 3];
 const EVERY_CHANNEL = [RED, GREEN, BLUE, ALPHA].map((channel) => [channel, channel] as const);
+const TWO_CHANNELS: readonly number[] = [THREE.RGFormat, THREE.RED_GREEN_RGTC2_Format, THREE.RG11_EAC_Format];
 
 /** three's maps, arranged as glTF has them. Those that are still loading are left out. */
 export function mapsOf(source: ThreeMaterial, warn: Warn): MaterialMaps {
@@ -84,7 +86,8 @@ function normalMapsOf(
 ): Omit<MaterialMaps, 'images'> & Record<'normal' | 'clearcoatNormal', ImageRecipe | undefined> {
   const isObjectSpace = source.normalMap && source.normalMapType === THREE.ObjectSpaceNormalMap;
   if (isObjectSpace) warn(source, 'object-space normal maps are left out. Bake one in tangent space.');
-  const normal = isObjectSpace ? undefined : read(source.normalMap);
+  const stored = isObjectSpace ? undefined : read(source.normalMap);
+  const normal = stored && TWO_CHANNELS.includes(stored.texture.format) ? withDerivedBlue(stored) : stored;
   const bumps = source.normalMap ? undefined : read(source.bumpMap);
   const coat = read(source.clearcoatNormalMap);
   const [base, onCoat] = [source.normalScale, source.clearcoatNormalScale].map((scale) => {

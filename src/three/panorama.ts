@@ -2,6 +2,7 @@ import type { Texture } from 'three';
 import type { FloatImage } from '../image/image.ts';
 import { linearFromSrgb } from '../image/srgb.ts';
 import { THREE } from './constants.ts';
+import { canReadTarget, readTarget, type TargetReader } from './render-target.ts';
 import { sampleTexels, wrapIndex } from './sampling.ts';
 import { isFlipped, isReadable, isSrgb, type Picture, readTexels } from './texels.ts';
 import type { Warn } from './warnings.ts';
@@ -13,6 +14,7 @@ export type Sky = (x: number, y: number, z: number, out: Float32Array) => void;
 
 const AROUND = { wrap: ['repeat', 'clamp'], nearest: false } as const;
 const CLAMPED = { wrap: ['clamp', 'clamp'], nearest: false } as const;
+const CUBE_UV_MAPPING = 306;
 /** Each pass of [1 2 1] adds half a texel squared to the variance. */
 const BLUR_PASSES = 8;
 const BLUR_TEXELS = Math.sqrt(BLUR_PASSES / 2);
@@ -21,20 +23,38 @@ export function isCube(texture: Texture): boolean {
   return 'isCubeTexture' in texture || 'isCompressedCubeTexture' in texture;
 }
 
+/** Older releases' `PMREMGenerator` makes no cube, but two rows of three sharp faces and then blurred ones. */
+function isAtlas({ mapping }: Texture): boolean {
+  return (mapping as number) === CUBE_UV_MAPPING;
+}
+
 export function isPanorama(texture: Texture): boolean {
   const { mapping } = texture;
   return (
     isCube(texture) ||
+    isAtlas(texture) ||
     mapping === THREE.EquirectangularReflectionMapping ||
     mapping === THREE.EquirectangularRefractionMapping
   );
 }
 
 /** Linear floats, with the row of v = 1 first, as it is seen. Undefined while it loads, or if it cannot be read. */
-export function readLinearImage(texture: Texture, warn: Warn): FloatImage | undefined {
+export function readLinearImage(texture: Texture, warn: Warn, reader?: TargetReader): FloatImage | undefined {
+  if (canReadTarget(texture, reader)) return fromTarget(texture, warn, reader);
   if (!isReadable(texture, warn)) return undefined;
-  if (isCube(texture)) return fromCube(texture, warn);
-  return linearImage(texture, warn, undefined, !isFlipped(texture));
+  if (!isCube(texture)) return linearImage(texture, warn, undefined, !isFlipped(texture));
+  const faces = texture.image as (Picture & { image?: Picture })[];
+  const pictures = faces.map((face) => face?.image ?? face?.mipmaps?.[0] ?? face);
+  return pictures.filter(Boolean).length < 6 ? undefined : fromCube(texture, warn, pictures);
+}
+
+function fromTarget(texture: Texture, warn: Warn, reader: TargetReader): FloatImage {
+  if (isCube(texture)) {
+    const faces = Array.from({ length: 6 }, (_, face) => readTarget(texture, reader, face));
+    return fromCube(texture, warn, faces);
+  }
+  const image = linearImage(texture, warn, readTarget(texture, reader), !isAtlas(texture));
+  return isAtlas(texture) ? fromAtlas(image) : image;
 }
 
 function linearImage(texture: Texture, warn: Warn, face: Picture | undefined, reversesRows: boolean): FloatImage {
@@ -51,19 +71,33 @@ function linearImage(texture: Texture, warn: Warn, face: Picture | undefined, re
   return { width, height, data };
 }
 
-function fromCube(texture: Texture, warn: Warn): FloatImage | undefined {
-  const pictures = (texture.image as (Picture & { image?: Picture })[]).map((face) => face?.image ?? face);
-  if (pictures.filter(Boolean).length < 6) return undefined;
+function fromCube(texture: Texture, warn: Warn, pictures: readonly Picture[]): FloatImage {
   const faces = pictures.map((face) => linearImage(texture, warn, face, isFlipped(texture, face)));
   const read = (face: number, across: number, down: number, ahead: number, out: Float32Array): void =>
     sampleTexels(faces[face], CLAMPED, 0.5 + (0.5 * across) / ahead, 0.5 + (0.5 * down) / ahead, out);
   return paint(Math.min(4 * faces[0].width, 4096), (worldX, y, z, out) => {
-    // Cube maps are left-handed, so three mirrors x.
-    const x = -worldX;
+    // Cube maps are left-handed, so three mirrors x in those that it has not drawn itself.
+    const x = texture.isRenderTargetTexture ? worldX : -worldX;
     const most = Math.max(Math.abs(x), Math.abs(y), Math.abs(z));
     if (most === Math.abs(x)) read(x > 0 ? 0 : 1, x > 0 ? -z : z, -y, most, out);
     else if (most === Math.abs(y)) read(y > 0 ? 2 : 3, x, y > 0 ? z : -z, most, out);
     else read(z > 0 ? 4 : 5, z > 0 ? x : -x, -y, most, out);
+  });
+}
+
+function fromAtlas(atlas: FloatImage): FloatImage {
+  const side = atlas.height / 4;
+  // A face has a border of one texel.
+  const texel = (cell: number, slope: number): number => (cell + 0.5) * side + (side / 2 - 1) * slope;
+  const read = (column: number, across: number, up: number, ahead: number, out: Float32Array): void => {
+    const [u, v] = [texel(column, across / Math.abs(ahead)), texel(Number(ahead < 0), up / Math.abs(ahead))];
+    sampleTexels(atlas, CLAMPED, u / atlas.width, v / atlas.height, out);
+  };
+  return paint(4 * side, (x, y, z, out) => {
+    const most = Math.max(Math.abs(x), Math.abs(y), Math.abs(z));
+    if (most === Math.abs(x)) read(0, x > 0 ? z : -z, y, x, out);
+    else if (most === Math.abs(y)) read(1, -x, y > 0 ? -z : z, y, out);
+    else read(2, z > 0 ? -x : x, y, z, out);
   });
 }
 

@@ -3,8 +3,7 @@ import type { Resources } from '../gpu/resources.ts';
 import { type ByteImage, type Size, sameSize } from '../image/image.ts';
 import { targetTexture } from '../pipeline/render-request.ts';
 import type { Renderer } from '../pipeline/renderer.ts';
-import { Backdrop, type BackdropView } from './backdrop.ts';
-import type { Warn } from './warnings.ts';
+import type { Backdrop, BackdropView } from './backdrop.ts';
 
 export type Canvas = HTMLCanvasElement | OffscreenCanvas;
 
@@ -15,11 +14,7 @@ export class Screen {
   readonly #backdrop: Backdrop;
   #foreground: { readonly resources: Resources; readonly texture: GPUTexture } | undefined;
 
-  static async create(resources: Resources, canvas: Canvas | undefined, warn: Warn): Promise<Screen> {
-    return new Screen(resources, canvas, await Backdrop.create(resources, warn));
-  }
-
-  private constructor(resources: Resources, canvas: Canvas | undefined, backdrop: Backdrop) {
+  constructor(resources: Resources, canvas: Canvas | undefined, backdrop: Backdrop) {
     this.#resources = resources;
     this.#canvas = canvas;
     this.#backdrop = backdrop;

@@ -4,6 +4,7 @@ import { decodeHalves } from '../half.ts';
 import type { Size } from '../image/image.ts';
 import { readPixels } from '../scene/browser/decode-image.ts';
 import { THREE } from './constants.ts';
+import { decompress } from './decompress.ts';
 import type { Warn } from './warnings.ts';
 import type { Watch } from './watch.ts';
 
@@ -15,6 +16,7 @@ export interface Texels extends Size {
 /** The members that tell apart what a texture's `image` can be. */
 export interface Picture extends Size {
   readonly data?: ArrayLike<number> | null;
+  readonly mipmaps?: readonly Picture[];
   readonly complete?: boolean;
   readonly naturalWidth?: number;
   readonly naturalHeight?: number;
@@ -36,8 +38,9 @@ export function isSrgb({ colorSpace }: Texture): boolean {
   return colorSpace === 'srgb' || colorSpace === 'display-p3';
 }
 
-/** Whether the last stored row lies at v = 0. As in WebGL, a bitmap is never flipped. */
+/** Whether the last stored row lies at v = 0. As in WebGL, a bitmap is never flipped, nor are blocks. */
 export function isFlipped(texture: Texture, picture: unknown = texture.image): boolean {
+  if (isBlockCompressed(texture)) return false;
   return texture.flipY && !(typeof ImageBitmap !== 'undefined' && picture instanceof ImageBitmap);
 }
 
@@ -68,8 +71,10 @@ export function watchTexture(watch: Watch, texture: Texture | null | undefined):
 export function isReadable(texture: AnyTexture, warn: Warn): boolean {
   if (texture.isRenderTargetTexture) {
     warn(texture, 'a render target cannot be read, and is left out. Give the image that it was made from.');
-  } else if (!(texture.format in CHANNELS && TYPES.includes(texture.type))) {
-    warn(texture, 'compressed, integer and depth textures are left out. Give bytes, halves or floats.');
+  } else if (isBlockCompressed(texture) && typeof OffscreenCanvas === 'undefined') {
+    warn(texture, 'compressed textures are left out, as only a browser can decode them. Give bytes, halves or floats.');
+  } else if (!((isBlockCompressed(texture) || texture.format in CHANNELS) && TYPES.includes(texture.type))) {
+    warn(texture, 'integer and depth textures are left out. Give bytes, halves or floats.');
   } else {
     if (texture.isVideoTexture) warn(texture, 'a video shows one frame only.');
     return texelVersion(texture) > 0;
@@ -80,6 +85,7 @@ export function isReadable(texture: AnyTexture, warn: Warn): boolean {
 /** `picture` picks a cube's face. What turns out to be unreadable is white. */
 export function readTexels(texture: AnyTexture, warn: Warn, picture = pictureOf(texture)): Texels {
   try {
+    if (isBlockCompressed(texture)) return fromBlocks(texture, picture);
     if (picture.data) return fromArray(texture, picture, picture.data);
     const width = picture.naturalWidth ?? picture.videoWidth ?? picture.width;
     const height = picture.naturalHeight ?? picture.videoHeight ?? picture.height;
@@ -89,6 +95,16 @@ export function readTexels(texture: AnyTexture, warn: Warn, picture = pictureOf(
     warn(texture, `its image cannot be read (${messageOf(error)}), and is shown as white.`);
     return { width: 1, height: 1, data: Uint8Array.of(255, 255, 255, 255) };
   }
+}
+
+/** A loader's fallback is a compressed texture too, but in a plain format. */
+function isBlockCompressed({ isCompressedTexture = false, format }: AnyTexture): boolean {
+  return isCompressedTexture && !(format in CHANNELS);
+}
+
+function fromBlocks({ format, type }: Texture, { width, height, data: blocks }: Picture): Texels {
+  const size = { width, height };
+  return { ...size, data: decompress(blocks as Uint8Array, format, size, type !== THREE.UnsignedByteType) };
 }
 
 function pictureOf(texture: AnyTexture): Picture {
@@ -103,7 +119,8 @@ function fromArray({ format, type }: Texture, { width, height }: Size, stored: A
   }
   const isBytes = type === THREE.UnsignedByteType;
   const data = isBytes ? new Uint8Array(4 * count) : new Float32Array(4 * count);
-  const values = type === THREE.HalfFloatType ? decodeHalves(new Uint8Array(new Uint16Array(stored).buffer)) : stored;
+  const isHalves = type === THREE.HalfFloatType && !(stored instanceof Float32Array);
+  const values = isHalves ? decodeHalves(new Uint8Array(new Uint16Array(stored).buffer)) : stored;
   if (values.length === data.length && channels === 4) {
     data.set(values);
     return { width, height, data };

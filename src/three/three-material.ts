@@ -22,6 +22,10 @@ export function watchMaterial(watch: Watch, material: ThreeMaterial): void {
   watch.thing(material.envMap);
   watch.thing(material.lightMap);
   watch.thing(material.clippingPlanes);
+  watch.thing(material.depthTest);
+  watch.thing(material.polygonOffset);
+  watch.thing(material.stencilWrite);
+  watch.thing(material.toneMapped);
   watch.number(material.side);
   watch.number(material.blending);
   watch.number(material.opacity);

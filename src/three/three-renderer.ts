@@ -7,10 +7,11 @@ import type { RenderRequest } from '../pipeline/render-request.ts';
 import type { FrameReport, RendererOptions } from '../pipeline/renderer.ts';
 import type { RenderSettings, SettingsChanges } from '../pipeline/settings.ts';
 import type { Camera, TaskOptions } from '../scene/scene.ts';
-import type { BackdropView } from './backdrop.ts';
+import { Backdrop, type BackdropView } from './backdrop.ts';
 import { Builds, type Synced } from './builds.ts';
 import { convertCamera } from './camera.ts';
 import { THREE } from './constants.ts';
+import type { TargetReader } from './render-target.ts';
 import { type Canvas, Screen } from './screen.ts';
 import { convertTone } from './tone-mapping.ts';
 import { type Warn, warnOnce } from './warnings.ts';
@@ -27,6 +28,8 @@ export interface ThreeRendererOptions extends ThreeSettings, TaskOptions, Pick<R
   readonly device?: GPUDevice;
   /** Whether a scene without a background is transparent there, rather than black. False by default, as in three. */
   readonly alpha?: boolean;
+  /** Needed only to read an environment or background that it drew, as with `PMREMGenerator`. */
+  readonly webGLRenderer?: TargetReader;
   /** Hears once of each kind of thing that cannot be shown. `console.warn` by default. */
   readonly onWarning?: (message: string) => void;
 }
@@ -62,19 +65,31 @@ export class ThreeRenderer {
   #isDisposed = false;
 
   static async create(options: ThreeRendererOptions): Promise<ThreeRenderer> {
-    const { scene, camera, canvas, device: given, alpha, onWarning = warnOnConsole, ...others } = options;
+    const {
+      scene,
+      camera,
+      canvas,
+      device: given,
+      alpha,
+      webGLRenderer,
+      onWarning = warnOnConsole,
+      ...others
+    } = options;
     const warn = warnOnce(onWarning);
     checkScene(scene);
     checkSettings(others);
+    if (webGLRenderer && !webGLRenderer.properties) {
+      throw new SteadylightError('bad-option', 'webGLRenderer is no WebGLRenderer. Give one, or leave it out.');
+    }
     convertCamera(camera, warn);
     const device = given ?? (await requestDevice());
     const resources = new Resources(device);
     if (!given) resources.own(device);
     return disposeOnFailure(resources, async () => {
-      const screen = await Screen.create(resources, canvas, warn);
+      const screen = new Screen(resources, canvas, await Backdrop.create(resources, warn, webGLRenderer));
       if (others.size) screen.resize(others.size);
       const size = others.size ?? screen.size;
-      const builds = await Builds.create({ scene, camera }, { ...others, size, device }, warn);
+      const builds = await Builds.create({ scene, camera }, { ...others, size, device }, warn, webGLRenderer);
       return new ThreeRenderer(options, { resources, builds, screen, warn });
     });
   }

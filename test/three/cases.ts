@@ -14,7 +14,7 @@ function pattern(values = {}, texel = (u, v) => [40 + 200 * u, 30 + 200 * v * v,
   );
 }
 
-const panorama = (values) =>
+export const panorama = (values) =>
   pattern({ mapping: THREE.EquirectangularReflectionMapping, ...values }, (u, v) => [
     128 + 100 * Math.sin(2 * Math.PI * u) * Math.sin(Math.PI * v),
     30 + 200 * v,
@@ -77,6 +77,11 @@ const CASES = {
     const mesh = wall(matte({ normalMap: tilts(), normalScale: new THREE.Vector2(1.5, -1.5) }));
     mesh.geometry.computeTangents();
     return [mesh, sun()];
+  },
+  'a normal map of two channels': () => {
+    const normalMap = tilts({ format: THREE.RGFormat });
+    normalMap.image.data = normalMap.image.data.filter((_, i) => i % 4 < 2);
+    return [wall(matte({ normalMap })), sun()];
   },
   'a back side': () => [wall(matte({ side: THREE.BackSide })).rotateY(3), sun()],
   'a bump map at a texel a pixel': () => {

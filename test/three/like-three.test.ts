@@ -77,3 +77,14 @@ test('images, bitmaps and canvases give their stored bytes, and only a bitmap is
     canvas: { bytes: [...bytes.slice(0, 12), 0, 0, 0, 0], transform: flipped },
   });
 });
+
+test('what PMREMGenerator and cube targets hold is read back the right way round', async () => {
+  const errors = await page.evaluate(() => window.readTargets());
+  for (const kind of ['cube', 'prefiltered', 'atlas']) expect(errors[kind], kind).toBeLessThan(0.06);
+});
+
+test('a compressed map is decoded, with its first row first', async () => {
+  const rows = [0, 1, 1, 1];
+  const expected = rows.flatMap((row) => Array(4).fill(row ? [0, 0, 255, 255] : [255, 0, 0, 255]));
+  expect(await page.evaluate((given) => window.readBlocks(given), rows)).toEqual(expected.flat());
+});

@@ -287,14 +287,18 @@ describe('materials', () => {
   test('each kind of thing that cannot be shown is named once', async () => {
     const points = ['dust', 'stars'].map((name) => Object.assign(new THREE.Points(), { name }));
     const compressed = new THREE.CompressedTexture([], 4, 4, THREE.RGB_ETC1_Format);
-    const meshes = [new THREE.ShaderMaterial(), new THREE.MeshToonMaterial(), standard({ map: compressed })].map(box);
+    const decal = standard({ polygonOffset: true });
+    const meshes = [new THREE.ShaderMaterial(), new THREE.MeshToonMaterial(), standard({ map: compressed }), decal].map(
+      box,
+    );
     const { step, warnings } = await follow(...points, ...meshes);
     step();
-    expect(step().materials).toHaveLength(2);
+    expect(step().materials).toHaveLength(3);
     expect(warnings).toEqual([
       expect.stringMatching(/^ShaderMaterial: shaders cannot be traced/),
       expect.stringMatching(/^MeshToonMaterial: .* matte/),
       expect.stringMatching(/^Texture: compressed/),
+      expect.stringMatching(/polygonOffset is ignored/),
       'Points "dust": a point cloud is left out.',
     ]);
   });

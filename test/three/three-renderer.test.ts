@@ -106,6 +106,19 @@ gpuTest('a scene may start empty, and the studio stands in for a prefiltered env
   renderer.dispose();
 });
 
+gpuTest("with three's renderer, a render target is the environment and the background", async ({ device }) => {
+  const gl = new Proxy({}, { get: (_, name) => (name === 'readPixels' ? (...all) => all[6].set(GREEN) : () => {}) });
+  const webGLRenderer = { getContext: () => gl, properties: { get: () => ({ __webglTexture: {} }) } };
+  const { scene, renderer, warnings, frame } = await start(device, { webGLRenderer });
+  scene.environment = scene.background = new THREE.WebGLCubeRenderTarget(1).texture;
+  await renderer.renderAsync();
+  expect(await frame()).toEqual([...RED, ...GREEN]);
+  scene.backgroundIntensity = 0.216;
+  await renderer.renderAsync();
+  expect([await frame(), warnings]).toEqual([[...RED, 0, 128, 0, 255], []]);
+  renderer.dispose();
+});
+
 gpuTest('vertices that change in every frame are named once', async ({ device }) => {
   const { red, renderer, warnings, frame } = await start(device);
   while (warnings.length === 0) {
@@ -119,6 +132,7 @@ gpuTest('vertices that change in every frame are named once', async ({ device })
 test('wrong arguments are named', async () => {
   const [scene, camera] = [new THREE.Scene(), new THREE.PerspectiveCamera()];
   await expect(ThreeRenderer.create({ scene: new THREE.Group(), camera })).rejects.toThrow(/scene is a Group/);
+  await expect(ThreeRenderer.create({ scene, camera, webGLRenderer: {} })).rejects.toThrow(/no WebGLRenderer/);
   await expect(ThreeRenderer.create({ scene })).rejects.toThrow(/camera is undefined/);
   await expect(ThreeRenderer.create({ scene, camera, background: 'transparent' })).rejects.toThrow(/scene.background/);
 });
