@@ -49,6 +49,11 @@ const CONVENTIONS = {
   'misses at depth -1': { edits: { depth: missAs(-1) } },
   'misses at the far plane': { edits: { depth: missAs(100) } },
   'counts that say what spp does': { edits: { counts: () => 4 } },
+  'no camera': {
+    options: { normalSpace: 'view', depthKind: 'view' },
+    edits: { normal: toView, depth: viewDepth, camera: () => undefined },
+    leastDb: 36,
+  },
   // The hopping ball then has the wrong motion.
   'no motion, but both matrices': { edits: { motion: null }, leastDb: 36 },
 };
@@ -86,8 +91,14 @@ const MISTAKES = [
   ['normals', /far from unit length/, { normal: rgb((value) => 4 * value) }],
   ['normals', /face away/, { normal: rgb((value) => -value) }],
   ['normals', /All normals are 0/, { normal: () => [0, 0, 0, 0] }],
-  ['normals', /Check normalSpace: 'world'/, { normal: toView }],
-  ['normals', /Check normalSpace: 'view'/, {}, { normalSpace: 'view' }],
+  ['normals', /in view space.*Set normalSpace: 'view'/, { normal: toView }],
+  ['normals', /in world space.*Set normalSpace: 'world'/, {}, { normalSpace: 'view' }],
+  [
+    'normals',
+    /Check normalSpace: 'view'/,
+    { camera: ({ clipFromView }) => ({ clipFromView }) },
+    { normalSpace: 'view' },
+  ],
   ['depth', /negative/, { depth: ([depth]) => [-depth] }],
   ['albedo', /reaches 2\.5/, { albedo: rgb((value) => Math.PI * Math.min(value, 0.8)) }],
   ['not-finite', /in 1 pixels of the radiance and 0/, { radiance: once(Number.NaN) }],

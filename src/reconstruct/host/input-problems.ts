@@ -1,10 +1,12 @@
 import type { Size } from '../../image/image.ts';
 import type { Conventions, HostGuideImages } from './host-guides.ts';
 import { type MotionProbe, motionProblem } from './motion-problem.ts';
+import { fitOtherSpace, leanWrongly, type NormalProbe } from './normal-space.ts';
 
 /** `Probe` in shaders/reconstruct/host/probe-inputs.wgsl. */
 export type Probe = MotionProbe &
-  Readonly<Record<'radiance' | 'albedo' | 'normal' | 'viewNormal' | 'slopeNormal', Float32Array>> &
+  NormalProbe &
+  Readonly<Record<'radiance' | 'albedo', Float32Array>> &
   Readonly<Record<'storedDepth' | 'isSurface' | 'count', number>> &
   Readonly<Record<'samples' | 'brightest' | 'radianceNotFinite' | 'guidesNotFinite', number>>;
 
@@ -78,6 +80,10 @@ function normalsProblem({ probes, surfaces, conventions, images }: Evidence): st
 
   // Distance along the ray has a slope of its own, which only the projection can take out.
   const hasSlopes = conventions.depthKind !== 'distance' || images.camera?.clipFromView;
+  const otherSpace = conventions.normalSpace === 'world' ? 'view' : 'world';
+  if (hasSlopes && fitOtherSpace(surfaces, images, { ...conventions, normalSpace: otherSpace })) {
+    return `The normals are in ${otherSpace} space, as the depth's slope shows. Set normalSpace: '${otherSpace}'.`;
+  }
   const isAskew = hasSlopes && leanWrongly(surfaces);
   const away = (margin: number): number => share(surfaces, ({ viewNormal }) => viewNormal[2] < -margin);
   const remedy = `Check normalSpace: '${conventions.normalSpace}', and that camera.viewFromWorld is not inverted`;
@@ -85,20 +91,6 @@ function normalsProblem({ probes, surfaces, conventions, images }: Evidence): st
     return `${percent(away(0))} of the normals face away from the viewer. ${remedy}, or flip them.`;
   }
   return isAskew ? `The normals disagree with the depth's slope, as in another space. ${remedy}.` : undefined;
-}
-
-/** Normals should lean the way that depth grows. Those of surfaces that slope alike are averaged, to cancel bumps. */
-function leanWrongly(surfaces: readonly Probe[]): boolean {
-  const sloped = surfaces.filter(({ slopeNormal }) => lengthOf(slopeNormal) > 0);
-  const sectors = Array.from({ length: 8 }, () => ({ probes: 0, error: [0, 0, 0] }));
-  for (const { slopeNormal, viewNormal } of sloped) {
-    const sector = sectors[Math.round((4 * Math.atan2(slopeNormal[1], slopeNormal[0])) / Math.PI) & 7];
-    sector.probes++;
-    sector.error = sector.error.map((sum, axis) => sum + viewNormal[axis] - slopeNormal[axis]);
-  }
-  const askew = sectors.filter(({ probes, error }) => lengthOf(error) > 0.25 * probes + Math.sqrt(probes));
-  // A floor may fill most of the view, and its normal is right under any turn about the vertical.
-  return askew.length >= 3 || askew.some(({ probes }) => probes > 0.35 * sloped.length);
 }
 
 function depthProblem({ probes, images }: Evidence): string | undefined {
