@@ -3,8 +3,8 @@ import { basename, dirname } from 'node:path';
 import { SteadylightError } from '../error.ts';
 import { fileError } from './file-error.ts';
 
-/** The last run of # in the file's own name. */
-const FRAME_MARK = /#+(?=[^#/\\]*$)/;
+/** The last run of # in the file's own name, or else its %04d, as printf and FFmpeg spell that. */
+const FRAME_MARK = /(?:#+|%(?:0\d)?d)(?=[^#/\\]*$)/;
 
 export function isSequence(pattern: string): boolean {
   return FRAME_MARK.test(pattern);
@@ -12,7 +12,11 @@ export function isSequence(pattern: string): boolean {
 
 /** `shot.###.exr` and 7 give `shot.007.exr`. A name without # is returned as it is. */
 export function framePath(pattern: string, frame: number): string {
-  return pattern.replace(FRAME_MARK, (mark) => String(frame).padStart(mark.length, '0'));
+  return pattern.replace(FRAME_MARK, (mark) => String(frame).padStart(digitsOf(mark), '0'));
+}
+
+function digitsOf(mark: string): number {
+  return mark.startsWith('%') ? Number(mark.slice(1, -1)) : mark.length;
 }
 
 export function* framePaths(pattern: string, frames: Iterable<number>): Generator<string> {

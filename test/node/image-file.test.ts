@@ -54,6 +54,14 @@ test('only the last run of # in the file name stands for the frame', () => {
   expect(isSequence('c#/a.exr')).toBe(false);
 });
 
+test("printf's marks stand for the frame too", () => {
+  expect(['f.%04d.exr', 'f%d.exr', '100%.exr'].map((name) => framePath(name, 7))).toEqual([
+    'f.0007.exr',
+    'f7.exr',
+    '100%.exr',
+  ]);
+});
+
 test('a sequence is listed in order, and a gap is named', async () => {
   const folder = temporaryFolder();
   for (const name of ['a99', 'a100', 'a98', 'a0097', 'b97', 'axx']) writeFileSync(join(folder, `${name}.exr`), '');
