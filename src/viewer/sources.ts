@@ -44,6 +44,13 @@ export function sortFiles(files: readonly File[]): { panorama?: File; scene?: re
   // Archives made on macOS hold a hidden twin of every file.
   const visible = files.filter(({ name }) => files.length === 1 || !name.startsWith('.'));
   const panorama = visible.find(({ name }) => /\.(hdr|exr|pfm)$/i.test(name));
+  if (visible.length === 1 && /\.(jpe?g|png|webp|avif|tiff?)$/i.test(visible[0].name)) {
+    const remedy = 'Give an .hdr, .exr or .pfm panorama, or a .glb or .gltf model.';
+    throw new SteadylightError(
+      'bad-image',
+      `${visible[0].name} is an ordinary picture, which cannot light a scene. ${remedy}`,
+    );
+  }
   const hasScene = !panorama || visible.some(({ name }) => /\.(glb|gltf)$/i.test(name));
   return { panorama, scene: hasScene ? visible : undefined };
 }

@@ -48,7 +48,8 @@ describe('containers', () => {
   });
 
   test.each([
-    ['<!doctype html>', 'bad-scene', /not a glTF file/],
+    ['<!doctype html>', 'bad-scene', /not a glTF file\. Export/],
+    ['{"asset":,}', 'bad-scene', /mistyped \(Unexpected/],
     ['null', 'bad-scene', /JSON but not glTF/],
     ['{"asset":{"version":"1.0"}}', 'unsupported', /glTF 1\.0/],
     ['{"asset":{"version":"2.0"},"nodes":7}', 'bad-scene', /^a\.gltf: The file is damaged/],

@@ -149,6 +149,8 @@ describe('on the showcase', () => {
       await drop(page, { [name]: 'neither a scene nor an image' });
       await page.locator('#notice-text', { hasText: name }).waitFor();
     }
+    await drop(page, { 'sky.JPG': 'a photograph' });
+    await page.locator('#notice-text', { hasText: /sky.JPG .* Give an .hdr/ }).waitFor();
     await page.click('#reset');
     expect(difference(await convergedPixels(page), before)).toBe(0);
   });

@@ -52,6 +52,9 @@ function parseJson(bytes: Uint8Array): GLTF.IGLTF {
     // TextDecoder drops a byte order mark. Some exporters pad the JSON with zeros rather than spaces.
     json = JSON.parse(new TextDecoder().decode(bytes.subarray(0, bytes.findLastIndex((byte) => byte !== 0) + 1)));
   } catch (cause) {
+    if (/^\s*(?!glT)[^\s{]/.test(new TextDecoder().decode(bytes.subarray(0, 64)))) {
+      throw badScene('This is not a glTF file', 'Export the model as .glb or .gltf, or unpack it if it is an archive.');
+    }
     // The parser's own words find the place in a file that was edited by hand.
     const detail = messageOf(cause).replace(/[^ -~]+/g, ' ');
     throw badScene(`This is not a glTF file, or it is cut short or mistyped (${detail})`, remedy, cause);
