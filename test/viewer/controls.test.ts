@@ -149,12 +149,18 @@ test('the mouse, touch and keys move the camera as the address then tells', asyn
   const moves = [
     ['arrow', press('ArrowLeft'), '-0- 000'],
     ['plus', press('+'), '00- 000'],
+    ['minus', press('-'), '00+ 000'],
+    ['shift and arrow', press('Shift+ArrowLeft'), '-00 -00'],
     ['wheel', wheel, '00- 000'],
     ['right drag', () => drag([400, 300], [400, 305], { button: 'right' }), '0+0 0+0'],
+    ['middle drag', () => drag([400, 300], [400, 305], { button: 'middle' }), '0+0 0+0'],
     ['one finger', () => swipe([400], [380]), '+0- 000'],
     ['W', press('w'), '00- 00-'],
     ['E', press('e'), '0+0 0+0'],
     ['A', press('a'), '-00 -00'],
+    ['S', press('s'), '00+ 00+'],
+    ['Q', press('q'), '0-0 0-0'],
+    ['D', press('d'), '+00 +00'],
     ['double click', () => page.mouse.dblclick(404, 296), '000 ++0'],
     ['drag in flight', () => drag([400, 300], [405, 300]), '000 -0+'],
     ['wheel in flight', wheel, '00- 00-'],
@@ -181,7 +187,7 @@ test('the turntable turns until it is stopped', async () => {
   const start = await frameCount(page);
   await page.click('#spin');
   await page.waitForFunction((count) => shownFrames.length > count + 6, start);
-  await page.click('#spin');
+  await page.press('#canvas', 't');
   expect(difference(await convergedPixels(page), home)).toBeGreaterThan(0);
   await parameters(({ lookFrom, lookAt, spin }) => lookFrom && lookAt === '0,0,0' && !spin);
 });
@@ -275,6 +281,9 @@ test('the plot shows the time of each stage, Open asks for files, and the help l
   await page.click('#statistics');
   expect(await page.isHidden('#plot')).toBe(true);
   await Promise.all([page.waitForEvent('filechooser'), page.click('#open')]);
+  await page.press('#canvas', 'g');
+  await page.waitForSelector('#gallery[open]');
+  await page.keyboard.press('Escape');
   await page.press('#canvas', '?');
   expect(await page.innerText('#help[open]')).toContain('W A S D');
 });
@@ -284,6 +293,7 @@ test('at desktop and phone sizes every button is on the screen, and none covers 
   await convergedPixels(page);
   for (const [width, height] of [
     [360, 640],
+    [568, 320],
     [740, 360],
     [1280, 720],
     [800, 600],
