@@ -28,16 +28,11 @@ valid = warped.cues[..., :1]
 found = {
     "kinds": [[shard.is_continuous, shard.is_outside] for shard in shards],
     "hasBlendedNormals": [
-        (part.normal.float().norm(dim=-1) - 0.5).abs().lt(0.48).any().item()
-        for part in (clips, outside)
+        (part.normal.float().norm(dim=-1) - 0.5).abs().lt(0.48).any().item() for part in (clips, outside)
     ],
     "shape": list(clips.layers.shape),
-    "layersOverReference": (
-        clips.layers[:, -2:, 3:].float().mean() / clips.reference.float().mean()
-    ).item(),
-    "warpedOverUnwarpedError": (
-        ((warped.color - after) * valid).norm() / ((before - after) * valid).norm()
-    ).item(),
+    "layersOverReference": (clips.layers[:, -2:, 3:].float().mean() / clips.reference.float().mean()).item(),
+    "warpedOverUnwarpedError": (((warped.color - after) * valid).norm() / ((before - after) * valid).norm()).item(),
     "shareFacingAway": normal[..., 2].lt(-0.1).float().mean().item(),
 }
 main([sys.argv[1], "-o", sys.argv[2], "--steps", "1", "--batch", "1"])

@@ -17,9 +17,7 @@ class Network(nn.Module):
 
     def forward(self, x):
         fine = self.down(x).relu()
-        coarse = nn.functional.interpolate(
-            nn.functional.max_pool2d(fine, 2), scale_factor=2
-        )
+        coarse = nn.functional.interpolate(nn.functional.max_pool2d(fine, 2), scale_factor=2)
         return self.out(torch.cat([coarse, fine], 1))
 
 
