@@ -6,6 +6,7 @@ import { type ModelFile, parseModel } from '../model/model.ts';
 import { checkRange, withDefaults } from '../options.ts';
 import { Renderer } from '../pipeline/renderer.ts';
 import { checkSettings, DEFAULT_SETTINGS, type RenderSettings, scaledSize } from '../pipeline/settings.ts';
+import { awaitedLater } from '../promises.ts';
 import { BUILTIN_SCENES, DEFAULT_SCENE } from '../scene/builtin/index.ts';
 import { defaultViewpoint, orbit } from '../scene/camera.ts';
 import { poseScene } from '../scene/pose.ts';
@@ -13,14 +14,7 @@ import type { TaskOptions } from '../scene/scene.ts';
 import { fixed, type Table } from './markdown.ts';
 import type { Window } from './portable/images.ts';
 import { modelHashes } from './portable/model-hashes.ts';
-import {
-  awaitedLater,
-  type ClipFrame,
-  type Played,
-  type Playlist,
-  playFrames,
-  viewPlayer,
-} from './portable/play-frames.ts';
+import { type ClipFrame, type Played, type Playlist, playFrames, viewPlayer } from './portable/play-frames.ts';
 import { passSppFor, pixelsOf, ReferenceTracer } from './portable/reference-tracer.ts';
 import {
   type FrameToScore,

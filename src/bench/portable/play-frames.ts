@@ -2,6 +2,7 @@ import { readImage } from '../../gpu/readback.ts';
 import type { StageTimes } from '../../gpu/timer.ts';
 import type { FloatImage } from '../../image/image.ts';
 import type { Renderer, RenderRequest } from '../../pipeline/renderer.ts';
+import { awaitedLater } from '../../promises.ts';
 import type { Camera } from '../../scene/scene.ts';
 
 /** What one frame of a clip shows. */
@@ -87,12 +88,6 @@ export async function playFrames(device: GPUDevice, player: Player, playlist: Pl
   const { width, height } = view.settings.size;
   const times = timed.sort((a, b) => a.totalMs - b.totalMs)[(timed.length - 1) >> 1];
   return { paths, pathsPerPixel: paths / (steps.length * width * height), times, meanFrameMs };
-}
-
-/** Keeps a rejection from counting as unhandled while other work is awaited first. */
-export function awaitedLater<T>(promise: Promise<T>): Promise<T> {
-  promise.catch(() => {});
-  return promise;
 }
 
 function sumOfTimes(parts: readonly StageTimes[]): StageTimes {

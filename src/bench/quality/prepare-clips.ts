@@ -4,16 +4,17 @@ import type { Size } from '../../image/image.ts';
 import { cameraPath } from '../../node/camera-path.ts';
 import { isPanoramaPath, loadEnvironment } from '../../node/environment-file.ts';
 import { loadNamedScene } from '../../node/named-scene.ts';
+import { awaitedLater } from '../../promises.ts';
+import { DEGREES } from '../../scene/builtin/maths.ts';
 import { studioEnvironment } from '../../scene/builtin/studio.ts';
 import { defaultViewpoint, orbit } from '../../scene/camera.ts';
 import { poseScene } from '../../scene/pose.ts';
 import type { Camera, Environment, Scene } from '../../scene/scene.ts';
-import { awaitedLater, type ClipFrame } from '../portable/play-frames.ts';
+import type { ClipFrame } from '../portable/play-frames.ts';
 import { scaledCamera, scaledWorld } from './scaled-world.ts';
 import { type CameraMove, type Clip, scoredFrames } from './suite.ts';
 
 const FPS = 30;
-const RADIANS_PER_DEGREE = Math.PI / 180;
 
 /** A clip with all that it names loaded. Clips that name one scene share the object. */
 export interface PreparedClip {
@@ -83,7 +84,7 @@ function shotCameras(clip: Clip, scene: Scene, move: CameraMove, start: number, 
     camera: move.name,
     lookFrom: move.from,
     lookAt: move.at,
-    yFovRadians: move.fovDegrees && move.fovDegrees * RADIANS_PER_DEGREE,
+    yFovRadians: move.fovDegrees && move.fovDegrees * DEGREES,
     orbitRadiansPerFrame: 0,
     animation,
     fps: FPS,
@@ -93,8 +94,8 @@ function shotCameras(clip: Clip, scene: Scene, move: CameraMove, start: number, 
   return Array.from({ length: end - start }, (_, i) => {
     const steps = swung(start + i - (end - 1), move.swingFrames);
     const stated = { camera: statedView(animationStartFrame + start + i), target };
-    const { camera } = orbit(stated, steps * move.orbitDegrees * RADIANS_PER_DEGREE);
-    return panned(advanced(camera, steps * move.dolly), steps * move.panDegrees * RADIANS_PER_DEGREE);
+    const { camera } = orbit(stated, steps * move.orbitDegrees * DEGREES);
+    return panned(advanced(camera, steps * move.dolly), steps * move.panDegrees * DEGREES);
   });
 }
 

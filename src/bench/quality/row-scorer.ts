@@ -1,4 +1,4 @@
-import { awaitedLater } from '../portable/play-frames.ts';
+import { awaitedLater } from '../../promises.ts';
 import { type FrameToScore, type Quality, qualityOf, type Scoring } from '../portable/score-frames.ts';
 import type { ScoreAnswer } from './score-worker.ts';
 import type { ScoringPool } from './scoring-pool.ts';

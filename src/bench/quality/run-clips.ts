@@ -1,8 +1,9 @@
 import { Resources } from '../../gpu/resources.ts';
 import { formatSize } from '../../image/image.ts';
 import { GpuErrors } from '../../node/gpu-errors.ts';
+import { awaitedLater } from '../../promises.ts';
 import type { TaskOptions } from '../../scene/scene.ts';
-import { awaitedLater, type Player } from '../portable/play-frames.ts';
+import type { Player } from '../portable/play-frames.ts';
 import { Pacer } from '../speed/pacer.ts';
 import type { Phases } from './phases.ts';
 import { Players } from './players.ts';

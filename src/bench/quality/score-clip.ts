@@ -4,8 +4,9 @@ import type { FloatImage } from '../../image/image.ts';
 import { linearValues } from '../../metrics/scored-image.ts';
 import { displayImage } from '../../metrics/scorer.ts';
 import type { GpuErrors } from '../../node/gpu-errors.ts';
+import { awaitedLater } from '../../promises.ts';
 import { cropped, mixed, windowsOrWhole } from '../portable/images.ts';
-import { awaitedLater, type Player, playFrames } from '../portable/play-frames.ts';
+import { type Player, playFrames } from '../portable/play-frames.ts';
 import {
   type FrameToScore,
   type Halves,

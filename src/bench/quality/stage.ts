@@ -1,7 +1,7 @@
 import { Renderer } from '../../pipeline/renderer.ts';
 import type { RenderSettings } from '../../pipeline/settings.ts';
+import { awaitedLater } from '../../promises.ts';
 import type { Scene } from '../../scene/scene.ts';
-import { awaitedLater } from '../portable/play-frames.ts';
 import type { PreparedClip } from './prepare-clips.ts';
 
 /** A scene on the GPU. References and rows are views of `renderer`, which itself renders nothing. */
