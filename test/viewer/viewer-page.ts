@@ -99,7 +99,7 @@ export async function downloadOf(page, button) {
 }
 
 export async function failureText(page) {
-  await page.waitForSelector('body[data-state=failed] #failure');
+  await page.waitForSelector('body[data-state=failed] #failure', { timeout: PATIENCE_MS });
   return page.innerText('#failure-text');
 }
 
