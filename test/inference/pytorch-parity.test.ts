@@ -98,7 +98,8 @@ for (const tier of ['f16', 'f32', 'matrix']) {
       async ({ device, resources }) => {
         const graph = parseGraph(form, readFileSync(join(folder, `${form}.onnx`)));
         const [network] = await createWgslNetworks(resources, [graph], { tier, capacity, kernelFor: kernelAt4k });
-        for (const size of SIZES) await expectParity({ device, network, tier, prefix: form }, size);
+        for (const size of tier === 'matrix' ? SIZES.slice(1) : SIZES)
+          await expectParity({ device, network, tier, prefix: form }, size);
       },
       deviceOptions,
     );

@@ -197,7 +197,7 @@ function requestNoBufferUsage() {
 
 test.each([
   ['no WebGPU', {}, /WebGPU is not available/, () => delete Navigator.prototype.gpu],
-  ['a GPU error', {}, /The GPU reported an error/, requestNoBufferUsage],
+  ['a GPU error', { method: 'accumulate' }, /The GPU reported an error/, requestNoBufferUsage],
   ['a broken model', { model: 'broken' }, /model\.json of model "broken" is not JSON/],
   ['a missing scene', { scene: 'absent.glb' }, /absent\.glb.*404/],
   ['an unknown scene', { scene: 'attic' }, /no scene "attic".*showcase/],
