@@ -10,13 +10,13 @@ from pathlib import Path
 
 import torch
 
-from steadylight_training.batches import EPISODE_STEPS, draw_batch
+from steadylight_training.batches import draw_batch
 from steadylight_training.checkpoint import Checkpoint, run_settings
 from steadylight_training.clips import REFERENCE_FRAMES, Dataset, ShardFile, find_shards, load_shards
 from steadylight_training.command import run_command
 from steadylight_training.processes import ALONE
 from steadylight_training.schedule import learning_rate, sampler_fade
-from steadylight_training.train import CHECKPOINT_SECONDS
+from steadylight_training.train import is_checkpoint_due
 
 from .learner import Learner
 from .methods import METHODS, checkpoint_path
@@ -83,8 +83,7 @@ def _train(options: argparse.Namespace, dataset: Dataset, learners: dict[str, Le
             step_ms = 1000 * (time.monotonic() - logged_at) / (step + 1 - logged_step)
             print(f"step {step}, {step_ms:.1f} ms a step", *reports, sep=" | ", file=sys.stderr)
             logged_at, logged_step = time.monotonic(), step + 1
-        # Between episodes no state is carried, so a checkpoint need hold none.
-        if is_last or ((step + 1) % EPISODE_STEPS == 0 and time.monotonic() - saved_at > CHECKPOINT_SECONDS):
+        if is_last or is_checkpoint_due(step + 1, saved_at):
             for name, learner in due.items():
                 if name not in failed:
                     learner.checkpoint.write(learner.trainer, learner.steps_done)

@@ -125,11 +125,14 @@ def _train_and_record(
             if broken_logs == DIVERGED_AFTER_LOGS:
                 bar.close()
                 raise ValueError(f"Training had diverged by step {step}. Lower --rate, and change --out.")
-        # Between episodes no state is carried, so a checkpoint need hold none.
-        is_due = (step + 1) % EPISODE_STEPS == 0 and time.monotonic() - saved_at > CHECKPOINT_SECONDS
-        if is_due or is_last:
+        if is_last or is_checkpoint_due(step + 1, saved_at):
             checkpoint.write(trainer, step + 1)
             saved_at = time.monotonic()
+
+
+def is_checkpoint_due(steps_done: int, saved_at: float) -> bool:
+    """Only between episodes, where no state is carried, so that a checkpoint need hold none."""
+    return steps_done % EPISODE_STEPS == 0 and time.monotonic() - saved_at > CHECKPOINT_SECONDS
 
 
 def _take_step(options: argparse.Namespace, dataset: Dataset, trainer: Trainer, step: int) -> None:

@@ -132,7 +132,7 @@ def test_methods_resume_at_their_own_steps_to_the_weights_of_an_unbroken_run(dat
         step(learner, *arguments)
 
     with monkeypatch.context() as patches, pytest.raises(KeyboardInterrupt):
-        patches.setattr(train, "CHECKPOINT_SECONDS", 0)
+        patches.setattr("steadylight_training.train.CHECKPOINT_SECONDS", 0)
         patches.setattr(Learner, "step", stop_in_the_sixth)
         run(data, tmp_path / "broken", 6, "--methods", "rae")
     with pytest.raises(ValueError, match="4 of its 6 steps"):
