@@ -9,6 +9,7 @@ from torch import Tensor
 from .budget import CAP
 from .clips import Clips, Dataset, Shard
 from .guides import LARGEST_F16
+from .lacking_guides import blank_guides, draw_lacking
 from .relight import random_gains
 
 # As many as a shard has clips. State is carried between the steps of an episode, and never beyond it.
@@ -49,6 +50,7 @@ class Take(NamedTuple):
     exposure: float
     spp: float
     adapts: bool
+    lacking: tuple[str, ...]
 
 
 def draw_batch(dataset: Dataset, size: int, seed: str, step: int) -> Batch:
@@ -63,7 +65,8 @@ def draw_batch(dataset: Dataset, size: int, seed: str, step: int) -> Batch:
     layers, albedo, normal, motion, reference = augment(clips, episode_rng)
 
     frames, _, side = albedo.shape[:3]
-    for place in range(size):
+    for place, take in enumerate(takes):
+        blank_guides(take.lacking, albedo[:, place], normal[:, place], motion[:, place])
         if rng.random() < RELIGHT_CHANCE:
             gains = random_gains(frames, side, rng, layers.device)
             layers[:, place] = (layers[:, place] * gains[:, None]).clamp(max=LARGEST_F16)
@@ -75,9 +78,9 @@ def draw_batch(dataset: Dataset, size: int, seed: str, step: int) -> Batch:
         part > 0 and shard.is_continuous and take.clips[part - 1][0] is shard and take.clips[part - 1][1] == i - 1
         for take, (shard, i) in zip(takes, picks, strict=True)
     ]
+    continues = [goes_on, *([frame != cut for cut in cuts] for frame in range(1, frames))]
     choices = [
-        goes_on,
-        *([frame != cut for cut in cuts] for frame in range(1, frames)),
+        *([on and "motion" not in take.lacking for on, take in zip(row, takes, strict=True)] for row in continues),
         *zip(*((take.exposure, take.spp, take.adapts) for take in takes), strict=True),
     ]
     table = torch.tensor(choices, dtype=torch.float32).to(layers.device, non_blocking=True)
@@ -98,6 +101,7 @@ def _draw_take(dataset: Dataset, rng: random.Random) -> Take:
         exposure=2 ** rng.gauss(0, EXPOSURE_SPREAD_STOPS),
         spp=min(max(TYPICAL_SPP * 2 ** rng.gauss(0, SPP_SPREAD_STOPS), 1), CAP / 4),
         adapts=rng.random() >= (OUTSIDE_UNIFORM_CHANCE if first.is_outside else UNIFORM_CHANCE),
+        lacking=draw_lacking(rng) if first.is_outside else (),
     )
 
 

@@ -13,6 +13,7 @@ from steadylight_training.unroll import Unroll
 def dataset_of(write_shard, tmp_path):
     def number_the_clips(tensors):
         tensors["albedo"] = torch.arange(3.0).view(3, 1, 1, 1, 1).expand(tensors["albedo"].shape).half() / 4
+        tensors["normal"] = tensors["normal"].roll(-1, -1)
 
     def load(**metadata):
         folder = write_shard(tmp_path / "shards" / "a.safetensors", edit=number_the_clips, **metadata)
@@ -38,6 +39,26 @@ def test_separate_clips_start_without_history(dataset_of):
 def test_outside_clips_mostly_have_even_counts(dataset_of):
     assert draw_batch(dataset_of(outside="true"), 100, "", 0).adapts.mean() < 0.5
     assert draw_batch(dataset_of(), 100, "", 0).adapts.mean() > 0.8
+
+
+@pytest.mark.parametrize("guide", ["albedo", "normal", "depth", "motion"])
+def test_a_lacking_guide_is_what_the_denoise_command_gives(dataset_of, guide, monkeypatch):
+    monkeypatch.setattr(batches, "draw_lacking", lambda _: (guide,))
+
+    def blank(batch):
+        found = {
+            "albedo": batch.albedo == 1,
+            "normal": batch.normal == torch.tensor([0, 0, 1]),
+            "depth": batch.motion[..., 2:] == 1,
+            "motion": ~batch.has_history,
+        }
+        return [name for name, matches in found.items() if matches.all()]
+
+    dataset = dataset_of(outside="true", continuous="true")
+    stored = [image.clone() for image in dataset.shards[0].clips]
+    assert blank(draw_batch(dataset, 4, "", 1)) == [guide]
+    assert all(map(torch.equal, stored, dataset.shards[0].clips))
+    assert blank(draw_batch(dataset_of(), 4, "", 1)) == []
 
 
 def test_a_change_of_light_reaches_samples_and_references_alike(dataset_of, monkeypatch):
