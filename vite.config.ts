@@ -9,7 +9,7 @@ export default defineConfig({
   plugins: [wgsl(), plainUrls()],
   publicDir: false,
   build: {
-    target: 'es2023',
+    target: 'es2026',
     minify: false,
     reportCompressedSize: false,
     lib: {

@@ -21,7 +21,7 @@ export default defineConfig({
   build: {
     outDir: path('dist/viewer'),
     emptyOutDir: true,
-    target: 'es2023',
+    target: 'es2026',
     assetsInlineLimit: 0,
     reportCompressedSize: false,
     rolldownOptions: { output: { assetFileNames } },

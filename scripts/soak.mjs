@@ -155,7 +155,7 @@ async function cycle(choice) {
 
 async function cycles() {
   const levels = [];
-  for (let done = 0; levels.length < CHECKPOINTS; ) {
+  for (let done = 0; levels.length < CHECKPOINTS;) {
     const end = Math.ceil((options.cycles * (levels.length + 1)) / CHECKPOINTS);
     const lane = async () => {
       while (done < end) await cycle(CHOICES[done++ % CHOICES.length]);

@@ -72,7 +72,7 @@ try {
   const renderer = await ThreeRenderer.create({ scene, camera, canvas, ground: true });
   renderer.toneMapping = THREE.NeutralToneMapping;
   status.textContent = '';
-  for (let lastFrame: unknown; ; ) {
+  for (let lastFrame: unknown; ;) {
     await new Promise(requestAnimationFrame);
     fitCanvas();
     controls.update();

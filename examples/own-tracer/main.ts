@@ -12,7 +12,7 @@ async function start(): Promise<void> {
   const validate = new URLSearchParams(location.search).has('validate');
   const denoiser = await Denoiser.create({ device, size: canvas, spp: 4, depthKind: 'distance', validate });
 
-  for (let previousSeconds = 0; ; ) {
+  for (let previousSeconds = 0; ;) {
     const seconds = (await new Promise(requestAnimationFrame)) / 1000;
     const encoder = device.createCommandEncoder();
     const { counts } = denoiser.begin(encoder, tracer.renderGuides(encoder, seconds, previousSeconds));

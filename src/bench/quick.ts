@@ -176,7 +176,7 @@ async function play(
   const view = await renderer.createView(changes);
   try {
     const player = viewPlayer(view, view.settings.method !== 'accumulate');
-    for (const end = performance.now() + warmUpMs; performance.now() < end; ) {
+    for (const end = performance.now() + warmUpMs; performance.now() < end;) {
       await playFrames(resources.device, player, { requests: requests.slice(0, 3), wanted: [0], onImage() {}, signal });
     }
     return await playFrames(resources.device, player, { requests, wanted: SCORED, onImage, signal });

@@ -33,7 +33,7 @@ export class BinaryTree {
       this.parents[this.children[at]] = at >>> 1;
       if (end - start > 1) pending.push(this.children[at], start, end, height);
     };
-    for (let effort = 0; pending.length > 0; ) {
+    for (let effort = 0; pending.length > 0;) {
       const height = (pending.pop() as number) - 1;
       const end = pending.pop() as number;
       const start = pending.pop() as number;
@@ -61,7 +61,7 @@ export class BinaryTree {
   /** The inner nodes under `root`, parents before their children. */
   innerNodes(root: number): number[] {
     const order: number[] = [];
-    for (const pending = [root]; pending.length > 0; ) {
+    for (const pending = [root]; pending.length > 0;) {
       const node = pending.pop() as number;
       if (node < this.leafCount) continue;
       order.push(node);

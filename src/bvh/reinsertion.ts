@@ -102,7 +102,7 @@ class TreeEditor {
   }
 
   #fitAbove(node: number): void {
-    for (let above = node; above !== this.#root; ) {
+    for (let above = node; above !== this.#root;) {
       above = this.#tree.parents[above];
       this.#tree.fit(above);
     }

@@ -49,7 +49,7 @@ function startsPlanarRow(bytes: Uint8Array, offset: number, width: number): bool
 function readPlanarRow(bytes: Uint8Array, start: number, planes: Uint8Array): number {
   if (4 * (256 * bytes[start + 2] + bytes[start + 3]) !== planes.length) return Infinity;
   let offset = start + 4;
-  for (let filled = 0; filled < planes.length; ) {
+  for (let filled = 0; filled < planes.length;) {
     const code = bytes[offset++];
     const count = code > 128 ? code - 128 : code;
     if (!count || filled + count > planes.length) return Infinity;

@@ -110,7 +110,7 @@ export class ResolutionController {
 
 function levelsFor(requestedSpp: number): Effort[] {
   const levels = SCALES.map((scale) => ({ scale, spp: requestedSpp }));
-  for (let spp = requestedSpp; spp > 1 && Number.isFinite(spp); ) {
+  for (let spp = requestedSpp; spp > 1 && Number.isFinite(spp);) {
     spp = Math.max(1, Math.floor(0.8 * spp));
     levels.push({ scale: Math.min(...SCALES), spp });
   }

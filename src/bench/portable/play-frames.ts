@@ -75,7 +75,7 @@ export async function playFrames(device: GPUDevice, player: Player, playlist: Pl
   const pathsBefore = await view.readTracedPaths();
   const start = performance.now();
   const inFlight: ReturnType<typeof submit>[] = [];
-  for (let next = 0; next < steps.length || inFlight.length > 0; ) {
+  for (let next = 0; next < steps.length || inFlight.length > 0;) {
     signal?.throwIfAborted();
     while (next < steps.length && inFlight.length < FRAMES_IN_FLIGHT) {
       inFlight.push(awaitedLater(submit(steps[next++])));

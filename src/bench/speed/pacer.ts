@@ -41,7 +41,7 @@ export class Pacer {
 
   /** Finds the size of a lap, and its time at the full clock. Nothing else may use the GPU meanwhile. */
   async warmUp(): Promise<void> {
-    for (const end = performance.now() + this.#warmUpMs; performance.now() < end; ) {
+    for (const end = performance.now() + this.#warmUpMs; performance.now() < end;) {
       if ((await this.#lap()) >= MIN_LAP_MS || this.#groups === MAX_GROUPS) continue;
       this.#groups *= 2;
       this.#bestMs = Number.POSITIVE_INFINITY;

@@ -70,7 +70,7 @@ export class CosineDecoder {
     const values = halfValues();
     const rows = this.#rows.fill(0).fill(values[dc] * BASIS[0], 0, 8);
     let lastRow = 0;
-    for (let index = 1; index < 64; ) {
+    for (let index = 1; index < 64;) {
       if (this.#acAt >= this.#ac.length) throw new Error('The coefficients run out.');
       const word = this.#ac[this.#acAt++];
       if (word === END_OF_SQUARE) break;

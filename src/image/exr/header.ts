@@ -129,7 +129,7 @@ function readWindow(box: DataView): ExrWindow {
 function readChannels(list: DataView, name: string): ExrChannel[] {
   const bytes = bytesOf(list);
   const channels: ExrChannel[] = [];
-  for (let start = 0; start === 0 || bytes[start] !== 0; ) {
+  for (let start = 0; start === 0 || bytes[start] !== 0;) {
     const fields = bytes.indexOf(0, start) + 1;
     const type = fields > 0 && fields + 16 < bytes.length ? CHANNEL_TYPES[list.getInt32(fields, true)] : undefined;
     if (!type) throw damagedImage(name, 'its list of channels is broken');

@@ -67,7 +67,7 @@ export function decodeHuffman(packed: Uint8Array, count: number): Uint16Array {
 /** The file gives only each symbol's length. Codes count up within a length, and longer codes come first. */
 function readCode(bits: BitReader, firstSymbol: number, lastSymbol: number): Code {
   const symbols = Array.from({ length: MAX_CODE_BITS + 1 }, (): number[] => []);
-  for (let symbol = firstSymbol; symbol <= lastSymbol; ) {
+  for (let symbol = firstSymbol; symbol <= lastSymbol;) {
     const length = bits.take(6);
     if (length === LONG_GAP) symbol += bits.take(8) + 6;
     else if (length > MAX_CODE_BITS) symbol += length - MAX_CODE_BITS + 1;

@@ -39,7 +39,7 @@ export function expandRuns(packed: Uint8Array, length: number): Uint8Array {
   while (from < packed.length && to < length) {
     const count = (packed[from++] << 24) >> 24;
     if (count < 0) {
-      for (const end = to - count; to < end; ) bytes[to++] = packed[from++];
+      for (const end = to - count; to < end;) bytes[to++] = packed[from++];
     } else {
       bytes.fill(packed[from++], to, to + count + 1);
       to += count + 1;

@@ -19,7 +19,7 @@ export function parseContainer(bytes: Uint8Array<ArrayBuffer>): JSONDocument {
   const length = view.getUint32(8, true);
   if (length > bytes.length) throw badScene(`The file is cut short: ${bytes.length} of ${length} bytes`, COPY_AGAIN);
   const chunks = new Map<number, Uint8Array<ArrayBuffer>>();
-  for (let at = GLB_HEADER_BYTES; at + CHUNK_HEADER_BYTES <= length && chunks.size < 2; ) {
+  for (let at = GLB_HEADER_BYTES; at + CHUNK_HEADER_BYTES <= length && chunks.size < 2;) {
     const start = at + CHUNK_HEADER_BYTES;
     const end = start + view.getUint32(at, true);
     if (end > bytes.length) throw badScene(`The file is cut short: ${bytes.length} of ${end} bytes`, COPY_AGAIN);

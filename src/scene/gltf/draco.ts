@@ -59,7 +59,7 @@ function readCounts(bytes: Uint8Array, where: string): { triangles: number; vert
   };
   // A tree of named blocks, each with its entries and then the number of its children.
   const skipMetadata = (): void => {
-    for (let blocks = 1; blocks > 0; ) {
+    for (let blocks = 1; blocks > 0;) {
       for (let entries = varint(); entries > 0; entries--) {
         skip(byte());
         skip(varint());

@@ -65,7 +65,7 @@ export function planAtlas(sizes: readonly Size[], limits: AtlasLimits): AtlasPla
     .sort((a, b) => b.area - a.area)
     .reverse();
   // Packing wastes a little, so each failure lowers the aim.
-  for (let aim = budgetTexels; ; ) {
+  for (let aim = budgetTexels; ;) {
     while (needed > aim) {
       const largest = droppable.pop();
       if (!largest) throw budgetError(limits.budgetBytes, chains.length);
