@@ -1,10 +1,10 @@
 // Runs a command with a WebGPU adapter, Chromium and Python in its environment, installing any that are missing.
-// The commands `python` and `node` mean the ones in use. This is JavaScript because Node 20 cannot run TypeScript.
+// The commands `python` and `node` mean the ones in use.
 import { spawnSync } from 'node:child_process';
-import { ensureChromium } from './setup/chromium.mjs';
-import { ensurePython } from './setup/python.mjs';
-import { SetupError } from './setup/shell.mjs';
-import { ensureAdapter } from './setup/vulkan.mjs';
+import { ensureChromium } from './setup/chromium.ts';
+import { ensurePython } from './setup/python.ts';
+import { SetupError } from './setup/shell.ts';
+import { ensureAdapter } from './setup/vulkan.ts';
 
 try {
   const chromium = ensureChromium();

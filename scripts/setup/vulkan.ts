@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { installFromCondaForge, run, SetupError, TOOLCHAIN } from './shell.mjs';
+import { installFromCondaForge, run, SetupError, TOOLCHAIN, type Variables } from './shell.ts';
 
 const PREFIX = join(TOOLCHAIN, 'vulkan');
 const LOADER = 'libvulkan.so.1';
@@ -12,7 +12,7 @@ const PROBE = `
  * The environment variables under which Dawn finds an adapter: none where there is a GPU, else those of a software
  * driver, which is installed first if need be. They are also saved for the command line to fall back on.
  */
-export function ensureAdapter(chromiumPath) {
+export function ensureAdapter(chromiumPath: string): Variables {
   if (hasAdapter({})) return {};
   const variables = process.platform === 'linux' && (lavapipe() ?? swiftShader(chromiumPath));
   if (!variables) {
@@ -23,12 +23,12 @@ export function ensureAdapter(chromiumPath) {
   return variables;
 }
 
-function hasAdapter(env) {
+function hasAdapter(env: Variables): boolean {
   return run([process.execPath, '--input-type=module', '--eval', PROBE], { env, quiet: true });
 }
 
 // Distributions' own builds are often too old for Dawn.
-function lavapipe() {
+function lavapipe(): Variables | undefined {
   const manifests = join(PREFIX, 'share/vulkan/icd.d');
   if (!existsSync(manifests) && !installFromCondaForge(PREFIX, ['mesa-lavapipe>=26', 'libvulkan-loader'])) {
     return undefined;
@@ -36,7 +36,7 @@ function lavapipe() {
   return workingDriver(join(manifests, readdirSync(manifests)[0]), join(PREFIX, 'lib', LOADER));
 }
 
-function swiftShader(chromiumPath) {
+function swiftShader(chromiumPath: string): Variables | undefined {
   for (const folder of [dirname(realpathSync(chromiumPath)), '/usr/lib/chromium', '/usr/lib64/chromium-browser']) {
     const variables = workingDriver(join(folder, 'vk_swiftshader_icd.json'), join(folder, LOADER));
     if (!variables) continue;
@@ -46,7 +46,7 @@ function swiftShader(chromiumPath) {
   return undefined;
 }
 
-function workingDriver(manifest, loader) {
+function workingDriver(manifest: string, loader: string): Variables | undefined {
   if (!existsSync(manifest)) return undefined;
   // The loader gets a folder to itself, so that the libraries beside it do not replace the system's.
   const loaderFolder = join(TOOLCHAIN, 'vulkan-loader');
