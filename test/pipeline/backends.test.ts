@@ -1,4 +1,3 @@
-import { Float16Array } from '@petamoriken/float16';
 import { expect, vi } from 'vitest';
 import { mat4 } from 'wgpu-matrix';
 import { readBuffer, readImage } from '../../src/gpu/readback.ts';

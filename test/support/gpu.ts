@@ -1,4 +1,3 @@
-import { Float16Array } from '@petamoriken/float16';
 import { expect, test } from 'vitest';
 import { FrameSequence } from '../../src/frame/frame.ts';
 import { History } from '../../src/frame/history.ts';

@@ -1,4 +1,3 @@
-import { Float16Array } from '@petamoriken/float16';
 import { readBuffer } from '../../src/gpu/readback.ts';
 import { AsyncRecorder } from '../../src/inference/library/async-recorder.ts';
 

@@ -1,4 +1,4 @@
-import { encodeHalf, halfValues } from '../../half.ts';
+import { decodeHalf, encodeHalf } from '../../half.ts';
 import { bytesOf } from '../byte-source.ts';
 import { type ExrBlock, rowsFromPlanes } from './rows.ts';
 
@@ -50,6 +50,6 @@ function readSquare(packed: Uint8Array, start: number, square: Uint16Array): num
 }
 
 function logarithm(bits: number): number {
-  const value = halfValues()[bits];
+  const value = decodeHalf(bits);
   return value >= 0 && value < Infinity ? encodeHalf(8 * Math.log(value)) : 0;
 }

@@ -1,4 +1,4 @@
-import { halfValues } from '../../half.ts';
+import { decodeHalves } from '../../half.ts';
 import { bytesOf, viewOf } from '../byte-source.ts';
 import { CosineDecoder } from './dwa-cosines.ts';
 import { CHANNEL_TYPES, type ExrChannel } from './header.ts';
@@ -44,7 +44,7 @@ export function unpackDwa(packed: Uint8Array, block: ExrBlock, inflate: Inflate)
     const curved = indices.length === 3 || !channels[indices[0]].perceptuallyLinear;
     for (const [i, halves] of cosines.next(indices.length, curved).entries()) {
       const isHalf = channels[indices[i]].type === 'half';
-      planes[indices[i]] = bytesOf(isHalf ? halves : new Float32Array(halves).map((bits) => halfValues()[bits]));
+      planes[indices[i]] = bytesOf(isHalf ? halves : decodeHalves(bytesOf(halves)));
     }
   };
   colorTriples(channels, chosen).forEach(decode);

@@ -1,4 +1,4 @@
-import { encodeHalf, halfValues, MAX_HALF } from '../../half.ts';
+import { encodeHalf, MAX_HALF } from '../../half.ts';
 import { viewOf } from '../byte-source.ts';
 import type { Size } from '../image.ts';
 import type { ExrChannel } from './header.ts';
@@ -51,8 +51,7 @@ export function loadChannels(
     if (type === 'float') {
       for (let i = first, from = at; i < end; i += stride, from += 4) target[i] = view.getFloat32(from, true);
     } else if (type === 'half') {
-      const values = halfValues();
-      for (let i = first, from = at; i < end; i += stride, from += 2) target[i] = values[view.getUint16(from, true)];
+      for (let i = first, from = at; i < end; i += stride, from += 2) target[i] = view.getFloat16(from, true);
     } else {
       for (let i = first, from = at; i < end; i += stride, from += 4) target[i] = view.getUint32(from, true);
     }
