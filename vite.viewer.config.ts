@@ -1,9 +1,9 @@
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { defineConfig, type Rolldown } from 'vite';
 import { wgsl } from './scripts/vite-plugin-wgsl.ts';
 import { ONNX_WASM_FILE } from './src/inference/library/backend.ts';
 
-const path = (relative: string): string => fileURLToPath(new URL(relative, import.meta.url));
+const path = (relative: string): string => join(import.meta.dirname, relative);
 
 /** The npm package holds no second copy of the weights or of ONNX Runtime: `steadylight view` finds them by name. */
 function assetFileNames({ names, originalFileNames }: Rolldown.PreRenderedAsset): string {

@@ -18,8 +18,7 @@ export async function writeFileAtomically(
   contents: Piece | Iterable<Piece> | AsyncIterable<Piece>,
 ): Promise<void> {
   const folder = resolve(dirname(path));
-  if (!leftoversByFolder.has(folder)) leftoversByFolder.set(folder, temporaryNames(folder));
-  removeLeftovers(folder, [path], leftoversByFolder.get(folder));
+  removeLeftovers(folder, [path], leftoversByFolder.getOrInsertComputed(folder, temporaryNames));
   const temporary = join(dirname(path), `.steadylight-${tagOf(path)}-${randomBytes(4).toString('hex')}.tmp`);
   if (unfinished.size === 0) process.on('exit', removeUnfinished);
   unfinished.add(temporary);

@@ -39,7 +39,7 @@ export class WorkerPool<T extends Tasks> {
 
   /** Tasks that are not done never settle. */
   async close(): Promise<void> {
-    await Promise.all([...this.#jobOf.keys()].map((worker) => worker.terminate()));
+    await Promise.all(this.#jobOf.keys().map((worker) => worker.terminate()));
   }
 
   #start(): Worker {

@@ -30,7 +30,7 @@ export class Lifetime {
   readonly #watch: DeviceWatch;
   readonly #children = new Set<Lifetime>();
   readonly #parent: Lifetime | undefined;
-  #listener: (error: SteadylightError) => void = () => {};
+  readonly #listener: (error: SteadylightError) => void;
   #hasEnded = false;
 
   constructor(device: GPUDevice, name: string, parent?: Lifetime) {
@@ -38,11 +38,9 @@ export class Lifetime {
     this.#watch = watchOf(device);
     this.#parent = parent;
     if (parent) parent.#children.add(this);
-    this.lost = new Promise((resolve) => {
-      this.#listener = resolve;
-      if (this.#watch.error) resolve(this.#watch.error);
-      else this.#watch.listeners.add(resolve);
-    });
+    ({ promise: this.lost, resolve: this.#listener } = Promise.withResolvers<SteadylightError>());
+    if (this.#watch.error) this.#listener(this.#watch.error);
+    else this.#watch.listeners.add(this.#listener);
   }
 
   check(): void {

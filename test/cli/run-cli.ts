@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { expect } from 'vitest';
 
-export const CLI = fileURLToPath(new URL('../../dist/cli.js', import.meta.url));
+export const CLI = join(import.meta.dirname, '../../dist/cli.js');
 /** Whether any is printed depends on the machine's speed. */
 const PROGRESS = /^.* \(\d+%\)\n/gm;
 

@@ -45,7 +45,7 @@ afterAll(() => rmSync(root, { recursive: true }));
 test('every sample compiles against the published types', async () => {
   expect(samplesIn('node')).not.toEqual([]);
   expect(samplesIn('page')).not.toEqual([]);
-  const compilerOptions = { target: 'es2023', module: 'nodenext', strict: true, skipLibCheck: true, types: ['node'] };
+  const compilerOptions = { target: 'es2026', module: 'nodenext', strict: true, skipLibCheck: true, types: ['node'] };
   writeFileSync(join(root, 'tsconfig.json'), JSON.stringify({ compilerOptions, include: ['*.ts'] }));
   await run(root, resolve('node_modules/.bin/tsc'), '--noEmit');
 });

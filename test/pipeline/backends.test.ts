@@ -139,10 +139,7 @@ gpuTest('a frame that is refused, or fails in either network, leaves later frame
 });
 
 gpuTest('while a frame is being submitted, other frames are refused and new settings wait', async (gpu) => {
-  let release = () => {};
-  const gate = new Promise((resolve) => {
-    release = resolve;
-  });
+  const { promise: gate, resolve: release } = Promise.withResolvers();
   const renderer = await openRenderer(gpu, { backend: watched(tfjs, () => gate) });
   const view = await renderer.createView({ method: 'accumulate' });
   const frame = renderer.renderAsync(shotAt(renderer, 0));

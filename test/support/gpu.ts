@@ -13,8 +13,7 @@ const devices = new Map();
 
 /** One device for a test file. `minimal` has no optional feature and default limits. No adapter is a failure. */
 export function testDevice({ minimal = false } = {}) {
-  if (!devices.has(minimal)) devices.set(minimal, createNodeDevice({ minimal }));
-  return devices.get(minimal);
+  return devices.getOrInsertComputed(minimal, () => createNodeDevice({ minimal }));
 }
 
 /** A test that gets a device and a resource scope, and fails on any WebGPU validation error. */

@@ -1,8 +1,9 @@
 import { execFile } from 'node:child_process';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
-const TRAINING_BRIDGE = fileURLToPath(new URL('../../training-bridge', import.meta.url));
+const TRAINING_BRIDGE = join(import.meta.dirname, '../../training-bridge');
 
 /** Runs Python with `steadylight_training` importable, and gives its stdout. A URL argument becomes a path. */
 export async function runPython(...args) {

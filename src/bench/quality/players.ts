@@ -87,8 +87,6 @@ export class Players {
       this.#resources.own({ destroy: () => oidn.dispose() });
       return oidn;
     };
-    const denoiser = this.#denoisers.get(key) ?? create();
-    this.#denoisers.set(key, denoiser);
-    return denoiser;
+    return this.#denoisers.getOrInsertComputed(key, () => create());
   }
 }

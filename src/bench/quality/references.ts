@@ -53,9 +53,8 @@ export async function loadReferences(
   const checkpointSpp = Math.max(1, Math.floor(pathsPerCheckpoint / pixels));
   const shaders = Object.values(TRACER_SHADERS).map(({ chunks }) => chunks);
   const { bounces, background, ground } = renderer.settings;
-  if (!sceneHashes.has(scene)) sceneHashes.set(scene, fingerprint(scene));
   const tracing = { version, shaders, bounces, background, ground, spp, passSpp, checkpointSpp };
-  const world = fingerprint({ tracing, scene: sceneHashes.get(scene), environment, area });
+  const world = fingerprint({ tracing, scene: sceneHashes.getOrInsertComputed(scene, fingerprint), environment, area });
   const keys = scored.map((frame) => {
     const { camera, animation, time } = requests[frame];
     return fingerprint({ world, camera, pose: poseScene(scene, { animation, time }) }).slice(0, 32);
@@ -81,7 +80,7 @@ export async function loadReferences(
       }
     }
     const images = await Promise.all(pending);
-    const byKey = new Map([...frameOfKey.keys()].map((key, i) => [key, [images[2 * i], images[2 * i + 1]] as const]));
+    const byKey = new Map(frameOfKey.keys().map((key, i) => [key, [images[2 * i], images[2 * i + 1]] as const]));
     return { frames: keys.map((key) => byKey.get(key) as Halves), tracedPaths: await tracer.readTracedPaths() };
   } finally {
     await Promise.allSettled(pending);

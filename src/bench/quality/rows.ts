@@ -82,7 +82,7 @@ export async function chooseRows(suite: Suite, choice: RowChoice): Promise<Chose
 /** The rows of `--rows`, then those of each added model or folder of frames that it does not mention. */
 function askedRows({ rows = [], models, frameFolders }: RowChoice): string[] {
   const methods = rows.map((row) => (frameFolders.has(row) ? row : row.split(/[@:]/)[0]));
-  const added = [...[...models.keys()].map(withUniform), ...[...frameFolders.keys()].map((name) => [name])];
+  const added = [...models.keys().map(withUniform), ...frameFolders.keys().map((name) => [name])];
   return [...rows, ...added.filter((names) => !names.some((name) => methods.includes(name))).flat()];
 }
 

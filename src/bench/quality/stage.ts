@@ -31,9 +31,7 @@ export class Stages {
 
   /** It may have another clip's environment. Nothing need wait for the result, so a scene can be loaded ahead. */
   load(clip: PreparedClip): Promise<Stage> {
-    const stage = this.#stages.get(clip.scene) ?? awaitedLater(this.#create(clip));
-    this.#stages.set(clip.scene, stage);
-    return stage;
+    return this.#stages.getOrInsertComputed(clip.scene, () => awaitedLater(this.#create(clip)));
   }
 
   /** Whether further scenes may be loaded before their turn. */

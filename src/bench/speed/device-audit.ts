@@ -38,8 +38,7 @@ export class DeviceAudit {
   boundBytes(work: () => void): Record<string, number> {
     const regions = new Map<string, Region[]>();
     const note = (label: string, group?: GPUBindGroup | null): void => {
-      const known = regions.get(label) ?? [];
-      regions.set(label, known);
+      const known = regions.getOrInsert(label, []);
       for (const { resource } of (group && this.#entriesOfGroup.get(group)) ?? []) {
         const region = this.#regionOf(resource);
         if (region && !known.some((other) => sameRegion(other, region))) known.push(region);

@@ -70,8 +70,7 @@ export class Staging {
   #take(texture: GPUTexture, usage: number): { buffer: GPUBuffer; bytesPerRow: number } {
     const bytesPerRow = ROW_ALIGNMENT * Math.ceil((texture.width * bytesPerTexel(texture.format)) / ROW_ALIGNMENT);
     const size = bytesPerRow * texture.height;
-    const spare = this.#spare.get(texture) ?? [];
-    this.#spare.set(texture, spare);
+    const spare = this.#spare.getOrInsert(texture, []);
     const descriptor = { label: 'staging', size, usage, mappedAtCreation: (usage & BufferUsage.MAP_WRITE) !== 0 };
     return {
       buffer: spare.pop() ?? this.#resources.own(this.#resources.device.createBuffer(descriptor), size),

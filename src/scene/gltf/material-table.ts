@@ -63,14 +63,11 @@ export class MaterialTable {
   }
 
   #imageIndex(request: ImageRequest): number {
-    const indices = this.#imageIndices.get(request.texture) ?? new Map();
-    this.#imageIndices.set(request.texture, indices);
+    const indices = this.#imageIndices.getOrInsertComputed(request.texture, () => new Map());
     return indexOrAdd(indices, request.glossiness, this.images, () => request);
   }
 }
 
 export function indexOrAdd<Key, Item>(indices: Map<Key, number>, key: Key, items: Item[], create: () => Item): number {
-  const index = indices.get(key) ?? items.push(create()) - 1;
-  indices.set(key, index);
-  return index;
+  return indices.getOrInsertComputed(key, () => items.push(create()) - 1);
 }

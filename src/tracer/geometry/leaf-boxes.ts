@@ -34,8 +34,7 @@ export function* fillLeafBoxes(boxes: Boxes, scene: Scene, parts: readonly Part[
         setPairBox(boxes, leaf++, indices, points, pairs[i], pairs[i + 1]);
       }
     } else if (pose) {
-      const bounds = boundsOfPrimitive.get(object.primitive) ?? boundsOf(positions);
-      boundsOfPrimitive.set(object.primitive, bounds);
+      const bounds = boundsOfPrimitive.getOrInsertComputed(object.primitive, () => boundsOf(positions));
       setTransformedBox(boxes, leaf++, bounds, worldFromNode(pose, object.node));
     }
   }

@@ -39,7 +39,7 @@ export function* buildSceneTree(resources: Resources, scene: Scene, pose: Pose, 
   );
   const groupsOfTrees = [
     worldGroups,
-    ...[...plan.instanced.values()].map((object) => [[{ object, pairs: pairsOf(object) }]]),
+    ...plan.instanced.values().map((object) => [[{ object, pairs: pairsOf(object) }]]),
   ];
   const leafCount = countLeaves(groupsOfTrees.flat(2));
   const treeLeaves = resources.buffer("scene's list of triangles", Math.max(1, leafCount) * TreeLeaf.size);
@@ -59,9 +59,7 @@ export function* buildSceneTree(resources: Resources, scene: Scene, pose: Pose, 
   }
 
   const [world, ...instanced] = trees;
-  const rootOfPrimitive = new Map(
-    [...plan.instanced.keys()].map((primitive, i) => [primitive, instanced[i].firstNode]),
-  );
+  const rootOfPrimitive = new Map(plan.instanced.keys().map((primitive, i) => [primitive, instanced[i].firstNode]));
   const treeNodes = resources.buffer("scene's tree", firstNode * TreeNode.size);
   for (const [i, placed] of trees.entries()) {
     const linkOf = ({ object, pairs }: Part): number => {

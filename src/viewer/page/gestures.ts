@@ -22,7 +22,7 @@ export function watchGestures(element: HTMLElement, onGesture: (gesture: Gesture
     pointers.set(event.pointerId, event);
     const perPixel = 1 / (element.clientHeight * pointers.size);
     const step = [(event.clientX - last.clientX) * perPixel, (event.clientY - last.clientY) * perPixel] as const;
-    const other = [...pointers.values()].find(({ pointerId }) => pointerId !== event.pointerId);
+    const other = pointers.values().find(({ pointerId }) => pointerId !== event.pointerId);
     if (other) onGesture({ pan: step, zoom: Math.log((gap(event, other) + 1) / (gap(last, other) + 1)) });
     else onGesture(event.buttons === 1 && !event.shiftKey ? { orbit: step } : { pan: step });
   });
