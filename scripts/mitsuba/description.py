@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-Triple = tuple[float, float, float]
-Floats = NDArray[np.float64]
+type Triple = tuple[float, float, float]
+type Floats = NDArray[np.float64]
 
 BLACK: Triple = (0, 0, 0)
 
@@ -37,7 +37,7 @@ class Glass:
     attenuation_distance: float
 
 
-Material = Diffuse | Textured | Mirror | Glass
+type Material = Diffuse | Textured | Mirror | Glass
 
 
 @dataclass(frozen=True)

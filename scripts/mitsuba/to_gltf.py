@@ -8,7 +8,7 @@ import numpy as np
 
 from description import Diffuse, Glass, Light, Material, Mirror, Scene, Textured
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 FLOAT = 5126
 CORNER_BYTES = 20

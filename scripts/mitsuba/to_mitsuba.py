@@ -9,7 +9,7 @@ import numpy as np
 from description import BLACK, Diffuse, Floats, Glass, Light, Mirror, Scene, Shape, Textured, Triple
 from to_gltf import texture_name
 
-Plugin = dict[str, Any]
+type Plugin = dict[str, Any]
 
 PANORAMA_NAME = "panorama.exr"
 

@@ -14,7 +14,7 @@ from .clips import ShardFile
 from .networks import Networks
 from .trainer import Trainer
 
-Settings = dict[str, str]
+type Settings = dict[str, str]
 
 
 def run_settings(options: argparse.Namespace, start: Networks, files: list[ShardFile], process_count: int) -> Settings:

@@ -4,15 +4,12 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 import torch
 import torch.distributed as dist
 from torch import nn
 
 from .clips import ShardFile
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class Processes:
             raise ValueError(f"{self.count} processes need a shard each, and there are {len(files)}. Render more.")
         return files[self.rank :: self.count]
 
-    def from_first(self, value: T) -> T:
+    def from_first[T](self, value: T) -> T:
         """The value that the first process gives."""
         values = [value]
         if self.count > 1:

@@ -1,7 +1,7 @@
 """One frame of the closed loop, in the two halves that the runtime has: place samples, then reconstruct."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import torch
 from torch import Tensor
@@ -12,8 +12,6 @@ from .guides import Guides
 from .kernel_filter import filter_frame
 from .networks import Networks
 from .warp import Memory, Warped, warp
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Prepared(NamedTuple):
@@ -29,7 +27,7 @@ class Loop:
         # Each network in a process adds variants of the same functions. Past the limit they would run uncompiled.
         torch._dynamo.config.recompile_limit = 64
 
-        def fuse(function: F) -> F:
+        def fuse[F: Callable[..., Any]](function: F) -> F:
             return cast(F, torch.compile(function, dynamic=False)) if fused else function
 
         self.networks = networks

@@ -19,7 +19,7 @@ MAX_GRADIENT_NORM = 0.1
 STEPS_BEFORE_CAPTURE = 3
 
 # From a batch and how far the sampler has faded in. "loss" is minimised, and the others are only reported.
-Losses = Callable[[Batch, Tensor], dict[str, Tensor]]
+type Losses = Callable[[Batch, Tensor], dict[str, Tensor]]
 
 
 class Trainer:

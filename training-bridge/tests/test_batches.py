@@ -57,7 +57,7 @@ def test_a_lacking_guide_is_what_the_denoise_command_gives(dataset_of, guide, mo
     dataset = dataset_of(outside="true", continuous="true")
     stored = [image.clone() for image in dataset.shards[0].clips]
     assert blank(draw_batch(dataset, 4, "", 1)) == [guide]
-    assert all(map(torch.equal, stored, dataset.shards[0].clips))
+    assert all(torch.equal(*pair) for pair in zip(stored, dataset.shards[0].clips, strict=True))
     assert blank(draw_batch(dataset_of(), 4, "", 1)) == []
 
 
