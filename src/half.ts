@@ -1,7 +1,6 @@
 // IEEE 754 half floats, as the bits that files and textures hold.
 
-const half = new Float16Array(1);
-const halfBits = new Uint16Array(half.buffer);
+const scratch = new DataView(new ArrayBuffer(2));
 
 export const MAX_HALF = 65_504;
 const NAN = 0x7e00;
@@ -10,13 +9,13 @@ const NAN = 0x7e00;
 export function encodeHalf(value: number): number {
   // A NaN's sign and payload vary by processor, and the bytes of a file should not.
   if (Number.isNaN(value)) return NAN;
-  half[0] = Math.fround(value);
-  return halfBits[0];
+  scratch.setFloat16(0, Math.fround(value), true);
+  return scratch.getUint16(0, true);
 }
 
 export function decodeHalf(bits: number): number {
-  halfBits[0] = bits;
-  return half[0];
+  scratch.setUint16(0, bits, true);
+  return scratch.getFloat16(0, true);
 }
 
 let table: Float32Array | undefined;

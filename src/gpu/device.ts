@@ -49,6 +49,11 @@ export async function requestDevice(
       'Use a current Chrome, Edge, Firefox or Safari with hardware acceleration on, over HTTPS or localhost.';
     throw new SteadylightError('no-webgpu', `${cause}. ${remedy}`);
   }
+  // The newest built-in that Steadylight uses. Some browsers had WebGPU before it.
+  if (!Map.prototype.getOrInsertComputed) {
+    const needed = 'Chrome or Edge 145, Firefox 144, Safari 26.2 or Node 26';
+    throw new SteadylightError('unsupported', `This browser or runtime is too old. Use ${needed}, or later.`);
+  }
   if (minimal) return adapter.requestDevice();
   const device = await adapter.requestDevice({
     requiredFeatures: WANTED_FEATURES.filter((feature) => adapter.features.has(feature)),

@@ -14,6 +14,7 @@ let dawn: GPU | undefined;
 export async function createNodeDevice(options?: DeviceOptions): Promise<GPUDevice> {
   dawn ??= (await import('webgpu')).create(DAWN_FLAGS);
   return requestDevice(dawn, options).catch((cause: unknown) => {
+    if (cause instanceof SteadylightError && cause.code === 'unsupported') throw cause;
     throw new SteadylightError('no-webgpu', 'WebGPU found no usable GPU. Run "steadylight doctor".', { cause });
   });
 }
