@@ -73,8 +73,9 @@ async function checkPixels(renderer) {
 
 async function measureMemory(when) {
   await device.queue.onSubmittedWorkDone();
-  // Dawn's objects are released by finalisers, which run after the collection.
-  for (let pass = 0; pass < 2; pass++) await sleep(20, collectGarbage());
+  // Dawn's objects are released by finalisers, which run after the collection. A last-resort one also gives back V8's
+  // young generation, whose growth would look like a leak.
+  for (let pass = 0; pass < 2; pass++) await sleep(20, collectGarbage({ type: 'major', flavor: 'last-resort' }));
   const bytesOf = ({ size, format, width, height, depthOrArrayLayers }) =>
     format ? width * height * depthOrArrayLayers * bytesPerTexel(format) : (size ?? 0);
   const gpuBytes = [...live].reduce((sum, resource) => sum + bytesOf(resource), 0);
