@@ -32,6 +32,11 @@ test.each([
     ['V.Combined', 'V.DiffCol + V.GlossCol', 'V.Normal', 'V.Depth', 'V.Vector'],
   ],
   [
+    'V.Combined.RGBA;V.Denoising Albedo.RGB;V.Denoising Specular Albedo.RGB;V.GlossCol.RGB',
+    {},
+    ['V.Combined', 'V.Denoising Albedo + V.Denoising Specular Albedo', null, null, null],
+  ],
+  [
     'A.Combined.RGB;A.Depth.Z;A.Normal.XYZ;B.Combined.RGB;B.Depth.Z',
     { color: 'B.Combined' },
     ['B.Combined', null, null, 'B.Depth', null],
@@ -58,6 +63,12 @@ test("a partly covered pixel beside the background gets a miss's albedo and its 
   const depth = Float32Array.of(0, 2, 8, 9, 10);
   mendSilhouettes({ width: 5, height: 1, albedo, normal, depth });
   expect([albedo[4], albedo[12], ...depth]).toEqual([0.875, 0.5, 0, 8, 8, 9, 10]);
+});
+
+test('a mirror of the sky beside the background keeps an albedo of at most 1', () => {
+  const albedo = Float32Array.of(0.25, 0.25, 0.25, 0, 0.875, 0.875, 0.875, 0);
+  mendSilhouettes({ width: 2, height: 1, albedo, normal: Float32Array.of(0, 0, 0, 0, 0, 0, 0.04, 0) });
+  expect([...albedo.subarray(4, 7)]).toEqual([1, 1, 1]);
 });
 
 test('colour is premultiplied by the alpha that is kept; clear pixels stay clear, and a glow stays', () => {

@@ -29,8 +29,11 @@ const NAMES: Readonly<Record<Guide, readonly string[]>> = {
   depth: ['depth', 'z', 'dd.y', 'denoisingdepth'],
   motion: ['vector'],
 };
-/** Blender's diffuse colour is black on metal and glass, so these are added to it. */
-const OTHER_LOBES = ['glossycolor', 'glosscol', 'transmissioncolor', 'transcol'];
+/** These albedos of Blender's are dark on metal and glass, and the rest of the surface is in other passes. */
+const PARTIAL_ALBEDOS = [
+  { names: ['diffusecolor', 'diffcol'], rest: ['glossycolor', 'glosscol', 'transmissioncolor', 'transcol'] },
+  { names: ['denoisingalbedo'], rest: ['denoisingspecularalbedo'] },
+];
 
 export function isNamed({ name }: ExrLayer, ...names: string[]): boolean {
   return simplified(name).some((word) => names.includes(word));
@@ -57,10 +60,10 @@ export function guideAnywhere(guide: Guide, layers: readonly ExrLayer[]): ExrLay
   return found.length === 1 ? found[0] : undefined;
 }
 
-export function otherLobes(diffuse: ExrLayer, picture: ExrLayer, layers: readonly ExrLayer[]): ExrLayer[] {
-  if (!isNamed(diffuse, 'diffusecolor', 'diffcol')) return [];
+export function otherLobes(albedo: ExrLayer, picture: ExrLayer, layers: readonly ExrLayer[]): ExrLayer[] {
+  const rest = PARTIAL_ALBEDOS.find(({ names }) => isNamed(albedo, ...names))?.rest ?? [];
   const colored = layers.filter((layer) => channelsOf(layer, RGB_ENDINGS));
-  return OTHER_LOBES.flatMap((name) => siblingOf(picture, name, colored) ?? []);
+  return rest.flatMap((name) => siblingOf(picture, name, colored) ?? []);
 }
 
 /** Blender saves its compositor's result beside the view layers, and that has no guides. */

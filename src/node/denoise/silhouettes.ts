@@ -34,7 +34,10 @@ export function mendSilhouettes({ width, height, albedo, normal, depth }: GuideV
       }
     }
     if (miss < 0) continue;
-    for (let c = 0; c < 3; c++) albedo[4 * i + c] += (1 - coverage[i]) * (1 - albedo[4 * miss + c]);
+    // Blender's normals are short in a mirror of the sky too, where the albedo is already whole.
+    for (let c = 0; c < 3; c++) {
+      albedo[4 * i + c] = Math.min(albedo[4 * i + c] + (1 - coverage[i]) * (1 - albedo[4 * miss + c]), 1);
+    }
     if (depth) depth[i] = depth[surface];
   }
 }
