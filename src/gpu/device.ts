@@ -49,9 +49,9 @@ export async function requestDevice(
       'Use a current Chrome, Edge, Firefox or Safari with hardware acceleration on, over HTTPS or localhost.';
     throw new SteadylightError('no-webgpu', `${cause}. ${remedy}`);
   }
-  // The newest built-in that Steadylight uses. Some browsers had WebGPU before it.
-  if (!Map.prototype.getOrInsertComputed) {
-    const needed = 'Chrome or Edge 145, Firefox 144, Safari 26.2 or Node 26';
+  // The newest built-in that browser code may use. Chrome had WebGPU before it.
+  if (!DataView.prototype.getFloat16) {
+    const needed = 'Chrome or Edge 135, or Node 26';
     throw new SteadylightError('unsupported', `This browser or runtime is too old. Use ${needed}, or later.`);
   }
   if (minimal) return adapter.requestDevice();

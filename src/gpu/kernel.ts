@@ -37,10 +37,13 @@ const compiled = new WeakMap<GPUDevice, Map<string, Promise<Kernel>>>();
 
 /** Compiles a shader's only entry point without blocking, once for each device, text and options. */
 export function compileKernel(device: GPUDevice, shader: Shader, options: KernelOptions = {}): Promise<Kernel> {
-  const kernels = compiled.getOrInsertComputed(device, () => new Map<string, Promise<Kernel>>());
+  const kernels = compiled.get(device) ?? new Map<string, Promise<Kernel>>();
+  compiled.set(device, kernels);
   const code = shader.chunks.join('\n');
   const key = JSON.stringify(options) + code;
-  return kernels.getOrInsertComputed(key, () => compile(device, shader.name, code, options));
+  const kernel = kernels.get(key) ?? compile(device, shader.name, code, options);
+  kernels.set(key, kernel);
+  return kernel;
 }
 
 /** Compiles a record of shaders side by side. */

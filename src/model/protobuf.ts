@@ -18,8 +18,10 @@ export class Message {
     while (reader.pos < bytes.length) {
       spend(1);
       const field = reader.nextField();
-      this.#fields.getOrInsert(field, []).push(readValue(reader));
+      const values = this.#fields.get(field) ?? [];
+      values.push(readValue(reader));
       if (field === 0 || reader.pos > bytes.length) throw new Error('a field is cut short');
+      this.#fields.set(field, values);
     }
   }
 

@@ -31,7 +31,7 @@ let nextPictureId = 0;
 /** The texture in bytes, sRGB-encoded if it is a colour, whatever its own colour space. */
 export function plainImage(texture: Texture, role: 'color' | 'data'): ImageRecipe {
   const picture = texture.image as object;
-  const id = pictureIds.getOrInsertComputed(picture, () => nextPictureId++);
+  if (!pictureIds.has(picture)) pictureIds.set(picture, nextPictureId++);
   const change = isSrgb(texture) === (role === 'color') ? 'none' : role;
   const make = (warn: Warn): ByteImage => {
     const { width, height, data: stored } = readTexels(texture, warn);
@@ -48,7 +48,7 @@ export function plainImage(texture: Texture, role: 'color' | 'data'): ImageRecip
     }
     return { width, height, data };
   };
-  return { key: `${id}.${texelVersion(texture)}.${role}.${change}`, texture, make };
+  return { key: `${pictureIds.get(picture)}.${texelVersion(texture)}.${role}.${change}`, texture, make };
 }
 
 /** A normal map that stores only x and y. */

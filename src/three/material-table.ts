@@ -78,7 +78,7 @@ export class MaterialTable {
     if (held) this.#release(held);
     slot ??= { index: this.#free.pop() ?? this.#count++, source, tint, users: 0 };
     slot.users++;
-    this.#slots.getOrInsertComputed(source, () => new Map()).set(tint, slot);
+    this.#slots.set(source, (this.#slots.get(source) ?? new Map()).set(tint, slot));
     return slot;
   }
 
@@ -93,7 +93,8 @@ export class MaterialTable {
   #materialOf({ factors, maps }: Look, tint: Tint): Material {
     const textures: Partial<Record<TextureSlot, TextureRef>> = {};
     for (const { slot, image: recipe, uvSet, sampling } of maps) {
-      const image = this.#images.getOrInsertComputed(recipe.key, () => ({ index: this.#images.size, recipe }));
+      const image = this.#images.get(recipe.key) ?? { index: this.#images.size, recipe };
+      this.#images.set(recipe.key, image);
       textures[slot] = { image: image.index, uvSet, ...sampling };
     }
     const tinted = (c: number): number =>

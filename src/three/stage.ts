@@ -35,7 +35,8 @@ export class Stage {
 
   /** Gives the object's number. Objects that are given the same promise are instances of one primitive. */
   addObject(node: number, source: Promise<Primitive>, skin?: number): number {
-    const primitive = this.#primitiveIndices.getOrInsertComputed(source, () => this.primitives.push(source) - 1);
+    const primitive = this.#primitiveIndices.get(source) ?? this.primitives.push(source) - 1;
+    this.#primitiveIndices.set(source, primitive);
     this.materialOfObject.push(0);
     return this.objects.push({ node, primitive, skin }) - 1;
   }

@@ -192,7 +192,7 @@ function requestNoBufferUsage() {
 
 test.each([
   ['no WebGPU', {}, /WebGPU is not available/, () => delete Navigator.prototype.gpu],
-  ['an old browser', {}, /too old.*Chrome/, () => delete Map.prototype.getOrInsertComputed],
+  ['an old browser', {}, /too old.*Chrome/, () => delete DataView.prototype.getFloat16],
   ['a GPU error', { method: 'accumulate' }, /The GPU reported an error/, requestNoBufferUsage, emptyDoomedShaders],
   ['a broken model', { model: 'broken' }, /model\.json of model "broken" is not JSON/],
   ['a missing scene', { scene: 'absent.glb' }, /absent\.glb.*404/],

@@ -119,9 +119,10 @@ function colorTriples(channels: readonly ExrChannel[], rules: readonly (Rule | u
   const layers = new Map<string, number[]>();
   for (const [i, { name }] of channels.entries()) {
     const layer = name.slice(0, name.lastIndexOf('.') + 1);
-    const triple = layers.getOrInsert(layer, [-1, -1, -1]);
+    const triple = layers.get(layer) ?? [-1, -1, -1];
     const primary = rules[i]?.primary ?? -1;
     if (primary >= 0 && primary < 3) triple[primary] = i;
+    layers.set(layer, triple);
   }
   return [...layers.values()].filter((triple) => !triple.includes(-1));
 }

@@ -25,7 +25,7 @@ export function layersOf(parts: readonly ExrPart[]): ExrLayer[] {
     for (const { name } of part.channels) {
       const dot = name.lastIndexOf('.');
       const layer = dot < 0 ? partName : name.slice(0, dot);
-      layers.getOrInsert(layer, new Map()).set(name.slice(dot + 1).toLowerCase(), name);
+      layers.set(layer, (layers.get(layer) ?? new Map()).set(name.slice(dot + 1).toLowerCase(), name));
     }
     return [...layers].map(([name, channels]) => ({ name, part, channels }));
   });

@@ -68,11 +68,8 @@ function findLifetimes(uses: readonly Use[]): Map<Allocation, Lifetime> {
   const lifetimes = new Map<Allocation, Lifetime>();
   for (const [step, { reads, writes }] of uses.entries()) {
     for (const allocation of [...writes, ...reads]) {
-      const life = lifetimes.getOrInsertComputed(allocation, () => ({
-        firstStep: step,
-        lastStep: step,
-        rivals: new Set(),
-      }));
+      const life = lifetimes.get(allocation) ?? { firstStep: step, lastStep: step, rivals: new Set() };
+      lifetimes.set(allocation, life);
       life.lastStep = step;
       for (const rival of writes.includes(allocation) ? reads : writes) life.rivals.add(rival);
     }

@@ -63,11 +63,14 @@ export class MaterialTable {
   }
 
   #imageIndex(request: ImageRequest): number {
-    const indices = this.#imageIndices.getOrInsertComputed(request.texture, () => new Map());
+    const indices = this.#imageIndices.get(request.texture) ?? new Map();
+    this.#imageIndices.set(request.texture, indices);
     return indexOrAdd(indices, request.glossiness, this.images, () => request);
   }
 }
 
 export function indexOrAdd<Key, Item>(indices: Map<Key, number>, key: Key, items: Item[], create: () => Item): number {
-  return indices.getOrInsertComputed(key, () => items.push(create()) - 1);
+  const index = indices.get(key) ?? items.push(create()) - 1;
+  indices.set(key, index);
+  return index;
 }

@@ -30,8 +30,11 @@ export async function readScene(source: GltfSource, options: LoadOptions): Promi
 /** Many buffers or images may name one side file. */
 function readingOnce(source: GltfSource): GltfSource {
   const reads = new Map<string, ReturnType<GltfSource['readSideFile']>>();
-  const readSideFile: GltfSource['readSideFile'] = (uri) =>
-    reads.getOrInsertComputed(uri, () => source.readSideFile(uri));
+  const readSideFile: GltfSource['readSideFile'] = (uri) => {
+    const read = reads.get(uri) ?? source.readSideFile(uri);
+    reads.set(uri, read);
+    return read;
+  };
   return { ...source, readSideFile };
 }
 

@@ -49,6 +49,7 @@ export function normalUri(uri: string): string {
 /** The path that a relative URI stands for. Exporters also write bare percent signs and Windows separators. */
 export function relativePath(uri: string): string {
   if (/^([a-z][a-z\d+.-]*:|[/\\])/i.test(uri)) throw new Error('only paths relative to the glTF file are read');
-  const decode = (escapes: string): string => new TextDecoder().decode(Uint8Array.fromHex(escapes.replaceAll('%', '')));
+  const decode = (escapes: string): string =>
+    new TextDecoder().decode(Uint8Array.from(escapes.slice(1).split('%'), (hex) => Number.parseInt(hex, 16)));
   return uri.replace(/(%[\da-f]{2})+/gi, decode).replaceAll('\\', '/');
 }

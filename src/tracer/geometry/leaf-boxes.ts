@@ -34,7 +34,8 @@ export function* fillLeafBoxes(boxes: Boxes, scene: Scene, parts: readonly Part[
         setPairBox(boxes, leaf++, indices, points, pairs[i], pairs[i + 1]);
       }
     } else if (pose) {
-      const bounds = boundsOfPrimitive.getOrInsertComputed(object.primitive, () => boundsOf(positions));
+      const bounds = boundsOfPrimitive.get(object.primitive) ?? boundsOf(positions);
+      boundsOfPrimitive.set(object.primitive, bounds);
       setTransformedBox(boxes, leaf++, bounds, worldFromNode(pose, object.node));
     }
   }

@@ -16,8 +16,8 @@ export function planTree(scene: Scene, spareTriangles: number): TreePlan {
   const movers = moverOfNodes(scene);
   for (const [index, object] of scene.objects.entries()) {
     const deforms = isDeformed(scene, object);
-    if (!deforms) usersOfPrimitive.getOrInsert(object.primitive, []).push(index);
-    groups.getOrInsert(deforms ? scene.nodes.length + object.node : movers[object.node], []).push(index);
+    if (!deforms) addTo(usersOfPrimitive, object.primitive, index);
+    addTo(groups, deforms ? scene.nodes.length + object.node : movers[object.node], index);
   }
 
   const trianglesOf = (primitive: number): number => scene.primitives[primitive].indices.length / 3;
@@ -46,4 +46,10 @@ function moverOfNodes({ nodes, animations }: Scene): Int32Array {
     if (movers[node] < 0 && parent >= 0) movers[node] = movers[parent];
   }
   return movers;
+}
+
+function addTo(lists: Map<number, number[]>, key: number, value: number): void {
+  const list = lists.get(key);
+  if (list) list.push(value);
+  else lists.set(key, [value]);
 }
