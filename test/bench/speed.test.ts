@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -117,4 +118,9 @@ test('fails, and writes nothing, when nothing could be measured', async () => {
   const result = await runCli(folder, `bench speed empty.glb --sections frames ${QUICK} -o none.json`);
   expectRefusal(result, 1, /Nothing could be measured.*empty\.glb/);
   expect(existsSync(join(folder, 'none.json'))).toBe(false);
+});
+
+test('the peer tracer loads, which it does not with every three-mesh-bvh that its manifest allows', () => {
+  const script = "console.log(typeof (await import('three-gpu-pathtracer/webgpu')).WebGPUPathTracer)";
+  expect(execFileSync(process.execPath, ['-e', script], { cwd: packagePath(), encoding: 'utf8' })).toBe('function\n');
 });
