@@ -25,6 +25,7 @@ export const MAX_PSNR = 140;
 const DEFAULTS: ScorerOptions = { exposureEv: 0, flip: true };
 const ROLES = ['the test image', 'the reference', 'the second reference'];
 const REL_MSE_FLOOR = 0.01;
+const RUN_LENGTH = 4096;
 
 /** Scores a sequence frame by frame. Of earlier frames, it keeps only the last one's errors. */
 export class Scorer {
@@ -65,7 +66,7 @@ export class Scorer {
       throw new SteadylightError('bad-option', 'Only some frames have a second reference. Give one for all or none.');
     }
     const tone = { toneMapped: !(test.data instanceof Float32Array), gain: 2 ** this.#options.exposureEv };
-    const mean = meanErrors(x, a, b, tone, this.#errors);
+    const mean = meanErrors([x, a, b], tone, this.#errors);
     const psnr = decibels(mean.spatial);
     const tpsnr = this.#frameCount++ > 0 ? decibels(mean.temporal) : Number.NaN;
     const flip = this.#options.flip ? meanFlip(displayPlanes(x, x, tone), displayPlanes(a, b, tone), test) : Number.NaN;
@@ -119,19 +120,34 @@ function displayed(value: number, toneMapped: boolean): number {
   return value > 0 ? value / (1 + value) : 0;
 }
 
-/** Each squared error is a product of the errors against `a` and `b`. Replaces `errors` with this frame's. */
-function meanErrors(
-  x: Float32Array,
-  a: Float32Array,
-  b: Float32Array,
+type Images = readonly [test: Float32Array, a: Float32Array, b: Float32Array];
+type Errors = Record<'spatial' | 'temporal' | 'relative', number>;
+
+/** Replaces `errors` with this frame's. It goes in short runs, as V8 optimises one long loop less well. */
+function meanErrors(images: Images, tone: Tone, errors: readonly Float32Array[]): Errors {
+  const { length } = images[0];
+  const count = 0.75 * length;
+  const mean = { spatial: 0, temporal: 0, relative: 0 };
+  for (let start = 0; start < length; start += RUN_LENGTH) {
+    const sums = sumErrors(images, tone, errors, start, Math.min(start + RUN_LENGTH, length));
+    for (const key of ['spatial', 'temporal', 'relative'] as const) mean[key] += sums[key] / count;
+  }
+  return mean;
+}
+
+/** Each squared error is a product of the errors against `a` and `b`. */
+function sumErrors(
+  [x, a, b]: Images,
   { toneMapped, gain }: Tone,
   [errorsA, errorsB = errorsA]: readonly Float32Array[],
-): { spatial: number; temporal: number; relative: number } {
+  start: number,
+  end: number,
+): Errors {
   const encode = srgbEncoder();
   let spatial = 0;
   let temporal = 0;
   let relative = 0;
-  for (let i = 0; i < x.length; i++) {
+  for (let i = start; i < end; i++) {
     if ((i & 3) === 3) continue;
     const testValue = gain * x[i];
     const valueA = gain * a[i];
@@ -148,8 +164,7 @@ function meanErrors(
     errorsA[i] = errorA;
     errorsB[i] = errorB;
   }
-  const count = 0.75 * x.length;
-  return { spatial: spatial / count, temporal: temporal / count, relative: relative / count };
+  return { spatial, temporal, relative };
 }
 
 /** The mean of two images as a display shows it, one plane a channel. */
