@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { MessageChannel, parentPort, Worker } from 'node:worker_threads';
+import { parentPort, Worker } from 'node:worker_threads';
 import { type ErrorCode, messageOf, SteadylightError } from '../error.ts';
 
 /** Functions of plain data. */
@@ -80,9 +80,7 @@ export function serveTasks(tasks: Tasks): void {
 
 /** Empties the arrays in a task's result and frees their memory now. The collector would let dozens pile up first. */
 export function release(result: unknown): void {
-  const { port1: nowhere } = new MessageChannel();
-  nowhere.close();
-  nowhere.postMessage(undefined, buffersIn(result));
+  for (const buffer of new Set(buffersIn(result))) buffer.transfer(0);
 }
 
 function buffersIn(value: unknown): ArrayBuffer[] {
