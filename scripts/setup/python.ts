@@ -11,6 +11,8 @@ import subprocess, sys, tomllib
 project = tomllib.load(open('training-bridge/pyproject.toml', 'rb'))['project']
 wanted = project['dependencies'] + project['optional-dependencies']['dev']
 flags = ['--quiet', '--disable-pip-version-check', '--no-warn-script-location', '--root-user-action=ignore']
+# Compiling all of PyTorch takes longer than installing it, and the tests import a small part.
+flags.append('--no-compile')
 sys.exit(subprocess.call([sys.executable, '-m', 'pip', 'install', *flags, *wanted], stdout=sys.stderr))`;
 
 /** The path of a Python with the training bridge's requirements. One named by STEADYLIGHT_PYTHON is left as it is. */

@@ -8,6 +8,8 @@ const FLAGS = [
   '--enable-features=Vulkan',
   '--use-vulkan=swiftshader',
   '--use-angle=swiftshader',
+  // SwiftShader unrolls its own clearing of workgroup memory, which doubles the time to compile. Dawn's is a loop.
+  '--disable-dawn-features=use_vulkan_zero_initialize_workgroup_memory_extension',
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',
