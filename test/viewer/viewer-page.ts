@@ -7,7 +7,7 @@ import { expect } from 'vitest';
 import { launchChromium } from '../support/chromium.ts';
 import { GltfBuilder } from '../support/gltf.ts';
 
-export const [WIDTH, HEIGHT] = [48, 32];
+export const [WIDTH, HEIGHT] = [24, 32];
 export const TINY = { size: `${WIDTH}x${HEIGHT}`, scale: 1, bounces: 2, restSpp: 8 };
 
 /** Software rendering on a busy machine; no test measures time. */

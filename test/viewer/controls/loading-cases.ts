@@ -21,7 +21,7 @@ test('a scene that keeps failing gives way to the last one, and a lack of memory
   await drop(page, { 'faulty.glb': await glowingSquares([[0, 0, 1]]).glb() });
   await page.locator('#notice-text', { hasText: 'ran out of memory, so the image is now scaled to 71%' }).waitFor();
   expect(await colorAtCentre()).toBe('green');
-  expect(await page.innerText('#statistics')).toContain('34x23');
+  expect(await page.innerText('#statistics')).toContain('17x23');
   await page.click('#notice-close');
   expect(await page.isHidden('#notice')).toBe(true);
   expect(await parameters(() => true)).toEqual(address);
@@ -49,7 +49,7 @@ test('a folder is picked or dropped, with its side files in their own folders an
   await chooser.setFiles(await writeFolder('picked', [1, 0, 0]));
   await waitForScene(page, 'picked');
   expect(await colorAtCentre()).toBe('red');
-  expect(await page.innerText('#statistics'), 'a new scene has all the memory').toContain('48x32');
+  expect(await page.innerText('#statistics'), 'a new scene has all the memory').toContain('24x32');
 
   const sky = Buffer.concat([Buffer.from('PF\n2 1\n-1\n'), Buffer.from(Float32Array.of(0, 0, 1, 0, 0, 1).buffer)]);
   const files = [await writeFolder('dropped', [0, 1, 0], { 'Sky.PFM': sky })];

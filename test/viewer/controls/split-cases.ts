@@ -20,9 +20,9 @@ test('the split shows two methods, each as it is alone, and is dragged without t
   await page.selectOption('#left-method', 'taa');
   await page.selectOption('#right-method', 'accumulate');
   await freshPixels();
-  await drag([400, 300], [412, 300]);
+  await drag([400, 300], [400 + WIDTH / 4, 300]);
   const shown = await convergedPixels(page);
-  expectSides(shown, 'taa', WIDTH / 2 + 12, 'accumulate');
+  expectSides(shown, 'taa', 0.75 * WIDTH, 'accumulate');
   expect(await page.locator('#sides output').allTextContents()).toEqual(['1 spp × 2', '2 spp']);
   await page.click('#save');
   const png = sharp((await downloadOf(page, '#save-png')).bytes);
