@@ -31,8 +31,8 @@ const PAGE_SCRIPT = `
 import { loadModel, loadScene, Renderer, requestDevice } from 'steadylight';
 const canvas = document.querySelector('canvas');
 const [device, scene] = await Promise.all([requestDevice(), loadScene('model.glb')]);
-// The networks' shaders are slow to compile, and the same in both.
-const cheap = import.meta.env.DEV && { method: 'accumulate', model: await loadModel('fast') };
+// The networks' shaders are slow to compile, and the example tracer's page runs them.
+const cheap = { method: 'accumulate', model: await loadModel('fast') };
 const renderer = await Renderer.create({ device, scene, size: canvas, editable: false, ...cheap });
 renderer.render({ target: canvas });`;
 

@@ -32,6 +32,7 @@ test('the mouse, touch and keys move the camera as the address then tells', asyn
     ['drag in flight', () => drag([400, 300], [405, 300]), '000 -0+'],
     ['wheel in flight', wheel, '00- 00-'],
   ];
+  const restore = await set('Stop at', '1');
   for (const [name, move, expected] of moves) {
     if (name === 'drag in flight') await page.click('#fly');
     await page.press('#canvas', 'Home');
@@ -47,6 +48,7 @@ test('the mouse, touch and keys move the camera as the address then tells', asyn
   }
   await page.press('#canvas', 'f');
   expect(await page.getAttribute('#fly', 'aria-pressed')).toBe('false');
+  await restore();
 });
 
 test('the turntable turns until it is stopped, with at most two frames in flight', async () => {
