@@ -1,5 +1,6 @@
 import { displayImage } from '../../metrics/scorer.ts';
-import type { Halves } from '../portable/score-frames.ts';
+import { windowMask } from '../portable/images.ts';
+import type { Halves, Scoring } from '../portable/score-frames.ts';
 
 const TILE = 4;
 /** Of the display values, in steps of 1/255: a change that is plain to see. */
@@ -8,10 +9,14 @@ const PLAIN_CHANGE = 5;
 const SHARE_OF_LARGEST = 0.5;
 
 /**
- * The indices of the pixels in tiles that differ between two frames' references. The squared change is the product of
- * the two halves' changes, so their noise does not pass for one.
+ * The indices of the windows' pixels in tiles that differ between two frames' references. The squared change is the
+ * product of the two halves' changes, so their noise does not pass for one.
  */
-export function changedPixels(before: Halves, after: Halves, exposureEv: number): Uint32Array {
+export function changedPixels(
+  before: Halves,
+  after: Halves,
+  { windows, exposureEv }: Pick<Scoring, 'windows' | 'exposureEv'>,
+): Uint32Array {
   const { width, height } = before[0];
   const [a0, b0, a1, b1] = [...before, ...after].map((image) => displayImage(image, exposureEv).data);
   const across = Math.ceil(width / TILE);
@@ -23,5 +28,7 @@ export function changedPixels(before: Halves, after: Halves, exposureEv: number)
   }
   const largest = sums.reduce((most, sum) => Math.max(most, sum), 0);
   const least = Math.min(3 * (TILE * PLAIN_CHANGE) ** 2, largest * SHARE_OF_LARGEST ** 2);
-  return new Uint32Array(width * height).map((_, pixel) => pixel).filter((pixel) => sums[tileOf(pixel)] > least);
+  // A tile may reach past a window, where references are not traced.
+  const inWindow = windowMask(windows, before[0], 1);
+  return inWindow.map((_, pixel) => pixel).filter((pixel) => inWindow[pixel] && sums[tileOf(pixel)] > least);
 }

@@ -115,10 +115,10 @@ export async function scoreClip(work: ClipWork): Promise<{ scored: Promise<Score
 }
 
 function changeOf({ clip }: PreparedClip, referenceOf: ReadonlyMap<number, Halves>): Pick<Scoring, 'changedPixels'> {
-  const { changeFrame, exposureEv } = clip;
+  const { changeFrame } = clip;
   if (!changeFrame) return {};
   const [before, after] = [changeFrame - 1, changeFrame].map((frame) => referenceOf.get(frame) as Halves);
-  const pixels = changedPixels(before, after, exposureEv);
+  const pixels = changedPixels(before, after, clip);
   return pixels.length > 0 ? { changedPixels: pixels } : {};
 }
 

@@ -47,12 +47,18 @@ test('the changed region is where both halves change alike, and is scored alone'
   const before = imageOf(9, 4, () => 1);
   // The left tile changes, the middle one has noise in one half, and the narrow right one changes too little.
   const after = [3, 1].map((middle) => imageOf(9, 4, (x) => [2, middle, 1.03][x >> 2]));
-  const columns = [...changedPixels([before, before], after, 0)].map((pixel) => pixel % 9);
+  const columns = [...changedPixels([before, before], after, SCORING)].map((pixel) => pixel % 9);
   expect(columns).toEqual([0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3]);
   const faint = imageOf(9, 4, (x) => (x < 4 ? 1.05 : 1));
-  expect(changedPixels([before, before], [faint, faint], 0)).toHaveLength(16);
-  expect(changedPixels(after, after, 0)).toHaveLength(0);
+  expect(changedPixels([before, before], [faint, faint], SCORING)).toHaveLength(16);
+  expect(changedPixels(after, after, SCORING)).toHaveLength(0);
   expect(score([0], [image(9, 2)], [], Uint32Array.of(1)).frames[0].changedPsnr).toBeCloseTo(psnrOf(2), 3);
+});
+
+test('a changed region ends at the edge of a window, where the references do', () => {
+  const [before, after] = [1, 2].map((value) => imageOf(8, 4, (x, y) => (x >= 3 && x < 6 && y === 1 ? value : 0)));
+  const pixels = changedPixels([before, before], [after, after], { ...SCORING, windows: [[3, 1, 3, 1]] });
+  expect([...pixels]).toEqual([11, 12, 13]);
 });
 
 test('a row scored in parts has the scores of the whole', async () => {
