@@ -36,14 +36,13 @@ const cheap = { method: 'accumulate', model: await loadModel('fast') };
 const renderer = await Renderer.create({ device, scene, size: canvas, editable: false, ...cheap });
 renderer.render({ target: canvas });`;
 
-/** The working tree as a repository of its own: packing builds, and other tests are using the checkout's dist/. */
+/** The working tree as a repository of its own, so that it can be installed with changes that are not committed. */
 async function copyCheckout() {
   const files = (await run('.', 'git', 'ls-files', '-z', '--cached', '--others', '--exclude-standard')).split('\0');
   for (const file of files.filter(existsSync)) cpSync(file, join(repository, file));
   const settings = ['user.name=Test', 'user.email=test@example.invalid', 'commit.gpgsign=false'];
   for (const args of [['init'], ['add', '.'], ['commit', '-m', 'Copy']])
     await run(repository, 'git', ...settings.flatMap((setting) => ['-c', setting]), ...args);
-  await run(repository, 'npm', 'ci', '--ignore-scripts', '--include=dev', ...QUIET);
 }
 
 async function createApp(folder, dependency) {
@@ -58,9 +57,10 @@ async function createApp(folder, dependency) {
 
 beforeAll(async () => {
   await copyCheckout();
-  const report = await run(repository, 'npm', 'pack', '--json', '--foreground-scripts=false');
+  // No build, as other tests are using dist/. The install from git builds, and must give the same files.
+  const report = await run('.', 'npm', 'pack', '--json', '--ignore-scripts', '--pack-destination', root);
   [packed] = JSON.parse(report);
-  await createApp(fromPack, join(repository, packed.filename));
+  await createApp(fromPack, join(root, packed.filename));
   await createApp(fromGit, `git+${pathToFileURL(repository)}`);
   browser = await launchChromium();
   context = await browser.newContext();

@@ -9,6 +9,7 @@ import { poseScene } from '../../src/scene/pose.ts';
 import { near } from '../scene/near.ts';
 import { GltfBuilder, loadFiles, QUAD, solidKtx2, wavySheet } from '../support/gltf.ts';
 import { gpuTest } from '../support/gpu.ts';
+import '../support/share-albedo-table.ts';
 import { BLACK_SKY, channelOf, FACE_DOWN, mean, pixelsOf, relativeNoise, WHITE_SKY } from '../tracer/harness.ts';
 
 const SIDE = 16;

@@ -2,6 +2,9 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
+# The tensors are tiny, so processes use the cores better than threads.
+torch.set_num_threads(1)
+
 
 def _write_shard(path, scene="colours", seed=0, edit=lambda tensors: None, **metadata):
     """Smooth colours under a still camera, with noise that falls with the layer's count. Gives the folder."""
